@@ -1,0 +1,25 @@
+"""The errors that askew raises on purpose."""
+
+from pydantic import ValidationError
+
+
+class InputError(Exception):
+    """A file, model or setting cannot be used. The message names it and the cause."""
+
+
+class ModelError(Exception):
+    """The model failed on one round. That round is recorded as an error and the run goes on."""
+
+
+def describe(error: BaseException) -> str:
+    """One short line about somebody else's exception."""
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        message = first["msg"].removeprefix("Value error, ")
+        return f"{place}: {message}" if place else message
+    if isinstance(error, InputError | ModelError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ")
