@@ -1,1 +1,41 @@
+"""Ask it another way. Does the answer hold?"""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from askew.api import attack, evaluate
+    from askew.data import load
+    from askew.dialog import Dialog, Query, Turn
+    from askew.errors import InputError
+    from askew.models import load_model
+    from askew.runs.folder import Run
+    from askew.settings import Tuning
+
+__all__ = ["Dialog", "InputError", "Query", "Run", "Tuning", "Turn", "attack", "evaluate", "load", "load_model"]
+
+# Imported on first use, so that `askew --help` stays quick.
+_HOMES = {
+    "Dialog": "dialog",
+    "InputError": "errors",
+    "Query": "dialog",
+    "Run": "runs.folder",
+    "Tuning": "settings",
+    "Turn": "dialog",
+    "attack": "api",
+    "evaluate": "api",
+    "load": "data",
+    "load_model": "models",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("askew")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'askew' has no attribute {name!r}")
+    return getattr(import_module(f"askew.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -23,11 +23,14 @@ def pretrained(load: Callable[..., Any], name: str, option: str, **arguments: An
 
 
 def identity(name: str) -> str:
-    """Tells two folders of one name apart. A hub name stands for itself, so that this needs no network."""
+    """Tells two versions of a model apart, once it is loaded: by a folder's content or the hub's revision."""
+    from huggingface_hub import try_to_load_from_cache
+
     folder = Path(name)
-    if not folder.is_dir():
-        return name
-    return digest({str(f.relative_to(folder)): file_digest(f) for f in folder.glob("*") if f.is_file()})
+    if folder.is_dir():
+        return digest({file.name: file_digest(file) for file in folder.iterdir() if file.is_file()})
+    config = try_to_load_from_cache(name, "config.json")
+    return f"{name}@{Path(config).parent.name}" if isinstance(config, str) else name
 
 
 def choose_device(name: str) -> Any:

@@ -41,7 +41,10 @@ def open_photo(path: Path, longest_side: int | None = None) -> Image.Image:
     try:
         if path.stat().st_size > MAX_PHOTO_BYTES:
             raise InputError(f"the photo {path} is larger than the limit of {MAX_PHOTO_BYTES >> 20} MiB")
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning), Image.open(path) as file:
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(path) as file,
+        ):
             if file.width * file.height > MAX_PHOTO_PIXELS:
                 raise InputError(f"the photo {path} has more than the limit of {MAX_PHOTO_PIXELS:,} pixels")
             if longest_side:

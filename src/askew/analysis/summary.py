@@ -1,0 +1,137 @@
+"""The figures of summary.json. One that has no rounds behind it is None."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
+from statistics import fmean
+from typing import Any
+
+from askew.analysis.intervals import Estimate, estimate
+from askew.records import OUTCOMES, Record
+from askew.runs.folder import FORMAT, Run
+
+METRICS = ("r@1", "r@5", "r@10", "mrr", "ndcg", "mean_rank")
+HISTORY_PARTS = ("caption", "history_question", "history_answer")
+
+
+def summarize(run: Run) -> dict[str, Any]:
+    everything = run.records(scores=False)
+    records = [record for record in everything if record.outcome != "error"]
+    outcomes = Counter(record.outcome for record in everything)
+    before = {name: estimate((r.image_id, _metric(r, name, "before")) for r in records) for name in METRICS}
+    summary: dict[str, Any] = {
+        "format": FORMAT,
+        "rounds": {
+            "selected": run.info["rounds"],
+            "finished": len(everything),
+            "measured": before["r@1"].count,
+            "with_relevance": before["ndcg"].count,
+        },
+        "before": {name: found.mean for name, found in before.items()},
+        "intervals": {"before": {name: found.interval for name, found in before.items()}},
+        "outcomes": {outcome: outcomes[outcome] for outcome in OUTCOMES},
+        "calls": run.info["check_calls"] + sum(record.calls for record in run.record_lines()),
+        "seconds": run.info["seconds"],
+        "warnings": list(run.info["warnings"].values()),
+    }
+    if run.info["command"] == "attack":
+        _add_after(summary, records)
+        _add_attack(summary, records)
+        if run.info["settings"]["target"] == "history":
+            _add_history(summary, records)
+    return summary
+
+
+def _metric(record: Record, name: str, when: str) -> float | None:
+    if name in ("r@1", "ndcg"):
+        value: float | None = getattr(record, f"{'right' if name == 'r@1' else name}_{when}")
+        return value
+    rank: int | None = getattr(record, f"rank_{when}")
+    if rank is None:
+        return None
+    return {"r@5": rank <= 5, "r@10": rank <= 10, "mrr": 1 / rank, "mean_rank": rank}[name]
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
+def _add_after(summary: dict[str, Any], records: list[Record]) -> None:
+    def difference(record: Record, name: str) -> float | None:
+        before, after = _metric(record, name, "before"), _metric(record, name, "after")
+        return None if before is None or after is None else after - before
+
+    after = {name: estimate((r.image_id, _metric(r, name, "after")) for r in records) for name in METRICS}
+    change = {name: estimate((r.image_id, difference(r, name)) for r in records) for name in METRICS}
+    for part, found in (("after", after), ("change", change)):
+        summary[part] = {name: found[name].mean for name in METRICS}
+        summary["intervals"][part] = {name: found[name].interval for name in METRICS}
+    summary["relative_change"] = {
+        name: change[name].mean / base if (base := summary["before"][name]) else None for name in METRICS
+    }
+
+
+def _rate(records: list[Record], happened: Callable[[Record], object]) -> dict[str, Any]:
+    found: Estimate = estimate((record.image_id, bool(happened(record))) for record in records)
+    count = sum(bool(happened(record)) for record in records)
+    return {"count": count, "of": found.count, "rate": found.mean, "interval": found.interval}
+
+
+def _add_attack(summary: dict[str, Any], records: list[Record]) -> None:
+    attacked = [record for record in records if record.attacked]
+    right = [record for record in attacked if record.right_before and record.outcome != "unsure"]
+    successes = [record for record in records if record.outcome == "success"]
+    summary["rounds"]["attacked"] = len(attacked)
+    summary["flips"] = {
+        "any": _rate(right, lambda r: r.outcome == "success"),
+        "harmful": _rate(right, lambda r: r.harmful),
+    }
+    summary["transitions"] = {
+        "right_to_wrong": sum(r.right_before is True and r.right_after is False for r in records),
+        "wrong_to_right": sum(r.right_before is False and r.right_after is True for r in records),
+        "top_changed": sum(r.answer_before != r.answer_after for r in records),
+    }
+    summary["changed_share"] = _mean(record.changed_share for record in successes)
+    summary["similarity"] = _mean(record.similarity for record in successes)
+    summary["queries"] = {
+        kind: _mean(getattr(record.queries, kind) for record in attacked)
+        for kind in ("clean", "probe", "candidate", "total")
+    }
+    summary["constraints"] = {}
+    for name in dict.fromkeys(name for record in attacked for name in record.screened):
+        seen, refused = map(sum, zip(*(r.screened[name] for r in attacked if name in r.screened), strict=True))
+        summary["constraints"][name] = {"seen": seen, "refused": refused}
+        if seen == refused:
+            summary["warnings"].append(f"The {name} constraint refused 100% of the {seen} candidates that it saw.")
+
+
+def _add_history(summary: dict[str, Any], records: list[Record]) -> None:
+    def perplexity(among: list[Record], when: str) -> float | None:
+        mean = _mean(getattr(record, f"log_p_{when}") for record in among)
+        return None if mean is None or mean < -700 else math.exp(-mean)  # past that, a float overflows
+
+    ranked = [record for record in records if record.log_p_before is not None]
+    held = [record for record in ranked if record.answer_before == record.answer_after]
+    edited = Counter(record.edits[0].field for record in records if record.edits)
+    changeable = sum((Counter(record.changeable) for record in records), Counter[str]())
+    asked = [record for record in records if record.queries.probe or record.queries.candidate]
+    reads_history = any(record.responsive for record in asked) if asked else None
+    summary["history"] = {
+        "reads_history": reads_history,
+        "probability_fell": _rate(ranked, lambda r: r.edits and (r.log_p_after or 0) < (r.log_p_before or 0)),
+        "perplexity": {when: perplexity(ranked, when) for when in ("before", "after")},
+        "perplexity_where_top_held": {when: perplexity(held, when) for when in ("before", "after")},
+        "mean_probability": {
+            when: _mean(math.exp(getattr(record, f"log_p_{when}")) for record in ranked) for when in ("before", "after")
+        },
+        "edited": {
+            part: {
+                "share": edited[part] / edited.total() if edited else None,
+                "per_word": edited[part] / changeable[part] if changeable[part] else None,
+            }
+            for part in HISTORY_PARTS
+        },
+    }
+    if reads_history is False:
+        summary["warnings"].append("This model reads no history: no change to it moved a score or an answer.")

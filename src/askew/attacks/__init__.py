@@ -1,0 +1,1 @@
+"""Finding a rewording that changes the answer: substitutes, constraints, an oracle and a search."""

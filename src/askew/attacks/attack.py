@@ -1,0 +1,77 @@
+"""The attack on one round, from its clean verdict to its record."""
+
+from collections import Counter
+from random import Random
+
+from askew.attacks.candidates import Candidates, Word, changeable_words
+from askew.attacks.goals import Goal, Verdict
+from askew.attacks.oracle import BudgetSpent, Oracle
+from askew.attacks.recipes import Recipe
+from askew.attacks.search import Attempt, ordered
+from askew.attacks.verdicts import clean_record, measures
+from askew.dialog import Query, Round
+from askew.records import Outcome, Queries, Record
+from askew.text import Rewording, Utterance, words
+
+
+def attack_round(round_: Round, query: Query, goal: Goal, recipe: Recipe, seed: int) -> Record:
+    settings = recipe.settings
+    on_history = settings.target == "history"
+    oracle = Oracle(goal, query, settings.budget)
+    record = clean_record(round_, goal.clean).model_copy(update=measures(round_, goal.clean, "after"))
+    record.queries = Queries(**oracle.spent)
+    can_flip = goal.clean.right or (settings.attack_wrong and goal.clean.right is not None)
+    # The history attack also measures how far p[y] falls, which it can do on any ranked round.
+    if not (can_flip or (on_history and goal.clean.loss is not None)):
+        return record
+
+    targets = query.history_utterances() if on_history else [Utterance("question", None, query.question)]
+    changeable = changeable_words(targets, settings.stop_words)
+    candidates = Candidates(recipe.substitutes, recipe.constraints, recipe.merit, settings.max_changed)
+    shuffle = Random(f"{seed}/{round_.key}") if settings.word_order == "random" else None
+    attempt, outcome = _search(changeable, candidates, oracle, recipe, shuffle)
+
+    if attempt and (attempt.verdict.flipped or on_history or settings.keep_best):
+        # The one place where a result is accepted: asked afresh, and held to every limit again.
+        final = goal.confirm(query.reworded(attempt.rewording))
+        if final.flipped != attempt.verdict.flipped or not candidates.allows(attempt.rewording):
+            outcome = "unsure"
+        else:
+            record = _with_edits(record, round_, attempt.rewording, final, recipe)
+            if final.flipped:
+                outcome, record.flipped_at, record.harmful = "success", oracle.flipped_at, goal.harmful(final)
+
+    record.outcome = outcome if can_flip else record.outcome
+    record.attacked, record.responsive = True, oracle.responsive
+    record.queries, record.screened = Queries(**oracle.spent), candidates.screened
+    record.changeable = dict(Counter(word.utterance.field for word in changeable))
+    return record
+
+
+def _search(
+    changeable: list[Word], candidates: Candidates, oracle: Oracle, recipe: Recipe, shuffle: Random | None
+) -> tuple[Attempt | None, Outcome]:
+    """The best attempt, and the round's outcome should that attempt be no flip."""
+    best = None
+    try:
+        chosen = ordered(changeable, oracle, shuffle)
+        if recipe.settings.target == "history":
+            chosen = chosen[: recipe.settings.history_words]
+        for attempt in recipe.search(chosen, candidates, oracle):
+            best = attempt
+    except BudgetSpent:
+        return best, "budget_spent"
+    if not oracle.tried:
+        return best, "no_candidates"
+    return best, "unsure" if any(verdict.flipped is None for verdict in oracle.tried) else "held"
+
+
+def _with_edits(record: Record, round_: Round, rewording: Rewording, verdict: Verdict, recipe: Recipe) -> Record:
+    return record.model_copy(
+        update={
+            **measures(round_, verdict, "after"),
+            "edits": list(rewording.edits),
+            "similarity": recipe.similarity.values([rewording])[0],
+            "changed_share": len(rewording.edits) / len(words(rewording.original.text)),
+        }
+    )

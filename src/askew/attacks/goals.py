@@ -1,0 +1,78 @@
+"""What a model's reply to one text means for the attack on a round."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from askew.answers import agree
+from askew.dialog import Query, Round
+from askew.metrics import Ranking, Scores
+from askew.models.contract import Caller
+
+ROUNDING = 1e-4  # a smaller change of the loss may come from the make-up of a batch
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    answer: str
+    right: bool | None  # None where there is no telling
+    flipped: bool | None  # whether the goal is met
+    loss: float | None = None  # lower is closer to a flip
+    ranking: Ranking | None = None
+
+
+class Goal(Protocol):
+    clean: Verdict
+    batch_size: int
+
+    def verdicts(self, queries: Sequence[Query]) -> list[Verdict]: ...
+
+    def importance(self, without_word: Verdict) -> float: ...
+
+    def harmful(self, flip: Verdict) -> bool:
+        """Whether the new answer says something else, as "yeah" for "yes" does not."""
+
+    def confirm(self, query: Query) -> Verdict:
+        """The verdict on a text when it is asked afresh."""
+
+
+class RankingGoal:
+    """Push an answer off the top: the true one, or with `change_any` whichever is there."""
+
+    def __init__(self, round_: Round, caller: Caller, clean: Scores, change_any: bool = False) -> None:
+        self._turn, self._caller = round_.turn, caller
+        self._options = tuple(self._turn.options)
+        self._clean = Ranking(self._options, clean)
+        true = self._turn.answer
+        self._defended = self._clean.top(true) if change_any or true is None else true
+        self.batch_size = caller.model.batch_size
+        self.clean = self._verdict(self._clean)
+
+    def _verdict(self, ranking: Ranking) -> Verdict:
+        true, top = self._turn.answer, ranking.top(self._turn.answer)
+        flipped = top != self._defended and self._clean.top(true) == self._defended
+        return Verdict(top, None if true is None else top == true, flipped, ranking.log_odds(self._defended), ranking)
+
+    def verdicts(self, queries: Sequence[Query]) -> list[Verdict]:
+        return [self._verdict(Ranking(self._options, row)) for row in self._caller.scores(queries)]
+
+    def importance(self, without_word: Verdict) -> float:
+        """p[y] − q[y], plus q[z] − p[z] if another answer z is on top without the word."""
+        p, q = self._clean, without_word.ranking
+        assert q is not None
+
+        def fall(answer: str) -> float:
+            return math.exp(p.log_probability(answer)) - math.exp(q.log_probability(answer))
+
+        return fall(self._defended) - (fall(without_word.answer) if without_word.answer != self._defended else 0)
+
+    def harmful(self, flip: Verdict) -> bool:
+        if self._turn.relevance is None:
+            return not agree(self._turn.question, flip.answer, self._defended)
+        relevance = dict(sorted(zip(self._options, self._turn.relevance, strict=True)))  # a text's highest
+        new = relevance[flip.answer]
+        return new == 0 or new < min(0.5, relevance[self._defended])
+
+    def confirm(self, query: Query) -> Verdict:
+        return self.verdicts([query])[0]

@@ -1,0 +1,48 @@
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import askew
+from askew.cli import terminal
+from askew.cli.options import DataOptions, ModelOptions, Out, RoundOptions, given, grouped, panel
+
+_attack, _tuning = panel("Attack"), panel("Finer settings")
+
+
+@dataclass
+class AttackOptions:
+    recipe: Annotated[Literal["bert-attack", "textfooler"] | None, _attack("Default: bert-attack.")] = None
+    target: Annotated[Literal["question", "history"] | None, _attack("What is reworded. Default: question.")] = None
+    synonyms: Annotated[Path | None, _attack("Counter-fitted vectors or a neighbour table.", metavar="FILE")] = None
+    budget: Annotated[int | None, _attack("Most queries a round. Default: no limit.", metavar="QUERIES")] = None
+
+
+@dataclass
+class TuningOptions:
+    word_order: Annotated[Literal["importance", "random"] | None, _tuning("Default: importance.")] = None
+    stop_words: Annotated[bool | None, _tuning("Leave stop words alone (default).")] = None
+    part_of_speech: Annotated[Literal["same", "noun-verb", "off"] | None, _tuning("Default: same.")] = None
+    tagger: Annotated[Literal["hanta", "spacy"] | None, _tuning("Default: hanta.")] = None
+    similarity: Annotated[float | None, _tuning("Least sentence similarity, ε. Default: 0.5.")] = None
+    similarity_scale: Annotated[Literal["cosine", "angular"] | None, _tuning("Default: cosine.")] = None
+    encoder: Annotated[str | None, _tuning("The sentence encoder. Default: MiniLM.", metavar="NAME")] = None
+    grammar: Annotated[str | None, _tuning("URL: a LanguageTool server.", metavar="off|embedded|URL")] = None
+    masked_lm: Annotated[str | None, _tuning("Proposes substitutes. Default: BERT base.", metavar="NAME")] = None
+    candidates: Annotated[int | None, _tuning("Substitutes a word. Default: the recipe's.")] = None
+    max_changed: Annotated[float | None, _tuning("Largest share of words changed. Default: 0.4.")] = None
+    history_words: Annotated[int | None, _tuning("Words that the history attack tries. Default: 5.")] = None
+    attack_wrong: Annotated[bool, _tuning("Attack wrong rounds too.", "--attack-wrong")] = False
+    keep_best: Annotated[bool, _tuning("Keep the best attempt of a failed attack.", "--keep-best")] = False
+
+
+@grouped
+def attack(
+    data: DataOptions, out: Out, model: ModelOptions, attack: AttackOptions, rounds: RoundOptions, tuning: TuningOptions
+) -> None:
+    """Look for rewordings that change a model's right answers."""
+    finer = askew.Tuning(**given(tuning))
+    dialogs, loaded = data.load(), model.load()
+    with terminal.round_progress() as progress:
+        run = askew.attack(dialogs, loaded, out=out, tuning=finer, progress=progress, **given(attack), **given(rounds))
+    terminal.show_run(run)
+    terminal.finish(run)

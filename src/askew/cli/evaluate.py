@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import askew
+from askew.cli import terminal
+from askew.cli.options import DataOptions, ModelOptions, Out, RoundOptions, given, grouped
+
+
+@grouped
+def evaluate(
+    data: DataOptions,
+    out: Out,
+    model: ModelOptions,
+    rounds: RoundOptions,
+    compare_ranks: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own EvalAI file. Exit status 1 if the ranks differ.")
+    ] = None,
+) -> None:
+    """Measure a model on the dialogs as they are, and write its EvalAI ranks."""
+    from askew.analysis import ranks
+    from askew.data.evalai import read_ranks
+
+    theirs = read_ranks(compare_ranks) if compare_ranks else None
+    dialogs, loaded = data.load(), model.load()
+    with terminal.round_progress() as progress:
+        run = askew.evaluate(dialogs, loaded, out=out, progress=progress, **given(rounds))
+    terminal.show_run(run)
+    differs = False
+    if theirs:
+        found = ranks.compare_ranks(run, theirs, loaded.tolerance)
+        terminal.say(f"{found.compared - len(found.different):,} of {found.compared:,} rankings match {compare_ranks}.")
+        for keys, fault in ((found.different, "differ"), (found.missing, "the file lacks")):
+            if keys:
+                terminal.say(f"Rounds that {fault}: {len(keys):,}, first dialog {keys[0][0]}, round {keys[0][1]}.")
+        differs = bool(found.different)
+    terminal.finish(run, missed=differs)

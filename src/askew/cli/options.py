@@ -1,0 +1,107 @@
+"""The groups of options that several commands share."""
+
+import inspect
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+import askew
+
+if TYPE_CHECKING:
+    from askew.models.contract import Model
+
+Out = Annotated[Path, Option(metavar="DIR", help="The run folder. The same command resumes it.")]
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer each field of a dataclass parameter as an option, and hand the command the dataclass."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+
+    @wraps(command)
+    def gather(**values: Any) -> None:
+        built = {name: group(**{f.name: values.pop(f.name) for f in fields(group)}) for name, group in groups.items()}
+        command(**built, **values)
+
+    flat = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for name in own
+        for parameter in (inspect.signature(groups[name]).parameters.values() if name in groups else [own[name]])
+    ]
+    gather.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    gather.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return gather
+
+
+def given(group: object, *besides: str) -> dict[str, Any]:
+    """The options that the user set. The library has the defaults."""
+    return {name: value for name, value in vars(group).items() if value is not None and name not in besides}
+
+
+def panel(title: str) -> Callable[..., Any]:
+    def option(text: str, *names: str, metavar: str | None = None) -> Any:
+        return Option(*names, help=text, rich_help_panel=title, metavar=metavar, show_default=False)
+
+    return option
+
+
+_data, _rounds, _model = panel("Data"), panel("Rounds"), panel("Model")
+
+
+@dataclass
+class DataOptions:
+    data: Annotated[Path, Argument(metavar="DATA", help="A VisDial file: plain, .gz or .zip.")]
+    dense: Annotated[Path | None, _data("Dense annotations, for NDCG.", metavar="FILE")] = None
+    images: Annotated[Path | None, _data("The folder of photos.", metavar="DIR")] = None
+    features: Annotated[Path | None, _data("Image features in HDF5.", metavar="FILE")] = None
+
+    def load(self) -> "list[askew.Dialog]":
+        return askew.load(self.data, **given(self, "data"))
+
+
+@dataclass
+class RoundOptions:
+    rounds: Annotated[Literal["all", "dense"] | None, _rounds("All (default), or the densely annotated.")] = None
+    limit: Annotated[int | None, _rounds("Take the first rounds.", metavar="ROUNDS")] = None
+    sample: Annotated[int | None, _rounds("Draw rounds across dialogs.", metavar="ROUNDS")] = None
+    without: Annotated[list[str] | None, _rounds("Withhold an input; repeatable.", metavar="image|history")] = None
+    seed: Annotated[int | None, _rounds("For --sample and random word order. Default: 0.")] = None
+
+
+@dataclass
+class ModelOptions:
+    model: Annotated[str, _model("hf:NAME_OR_FOLDER, file.py:name or package.module:name.")]
+    model_arg: Annotated[list[str] | None, _model("For a Python model; repeatable.", metavar="NAME=VALUE")] = None
+    batch_size: Annotated[int | None, _model("Most queries in one call. Default: 32 for a Python model.")] = None
+    device: Annotated[str | None, _model("hf: cpu, cuda, cuda:1, mps. Default: CUDA if there is one.")] = None
+    dtype: Annotated[str | None, _model("hf: float32 (default), bfloat16 or float16.")] = None
+    prompt: Annotated[str | None, _model("The instruction that opens the chat.")] = None
+    scoring: Annotated[Literal["sum", "mean"] | None, _model("Of an answer's log-probabilities. Default: sum.")] = None
+    split_images: Annotated[bool, _model("hf: cut a photo into tiles, which is far slower.", "--split-images")] = False
+    plain_passes: Annotated[bool, _model("hf: one plain pass an option, not the fast path.", "--plain-passes")] = False
+
+    def load(self) -> "Model":
+        arguments = {name: _literal(value) for name, value in _pairs(self.model_arg, "=", "--model-arg")}
+        return askew.load_model(self.model, arguments=arguments, **given(self, "model", "model_arg"))
+
+
+def _pairs(texts: list[str] | None, separator: str, flag: str) -> list[tuple[str, str]]:
+    parts = [text.partition(separator) for text in texts or ()]
+    if not all(name and found for name, found, _ in parts):
+        raise askew.InputError(f"{flag} takes NAME{separator}VALUE")
+    return [(name.strip(), value.strip()) for name, _, value in parts]
+
+
+def _literal(text: str) -> Any:
+    """A number, true, false or whatever else is JSON; any other text stays text."""
+    try:
+        value = json.loads(text)
+        json.dumps(value, allow_nan=False)
+    except ValueError:
+        return text
+    return value

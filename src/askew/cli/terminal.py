@@ -1,0 +1,118 @@
+"""All that the commands print. Users' text is never read as markup or as escape codes."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from askew.text import printable
+
+if TYPE_CHECKING:
+    from askew.report.examples import Example
+    from askew.runs.folder import Run
+
+MISSED, BAD_INPUT, ERRORED, INTERRUPTED = 1, 2, 3, 130
+EXAMPLES = 5
+LOG_EVERY = 30  # seconds between lines of progress where there is no terminal to draw a bar on
+
+Progress = Callable[[int, int | None], None]
+out, err = Console(highlight=False), Console(stderr=True, highlight=False)
+
+
+def say(text: str, style: str = "") -> None:
+    out.print(Text(printable(text), style), soft_wrap=True)
+
+
+def complain(text: str) -> None:
+    err.print(Text(printable(text)), soft_wrap=True)
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(f"warning: {record.getMessage()}")
+
+
+def show_warnings() -> None:
+    logging.getLogger("askew").handlers = [_Warnings(logging.WARNING)]
+
+
+@contextmanager
+def progress_bar(label: str, *, in_bytes: bool = False) -> Iterator[Progress]:
+    from rich import progress as p
+
+    count = p.DownloadColumn() if in_bytes else p.MofNCompleteColumn()
+    columns = (p.TextColumn(label, markup=False), p.BarColumn(), count, p.TimeRemainingColumn(), p.TextColumn("left"))
+    bar = p.Progress(*columns, console=err, speed_estimate_period=600, disable=not err.is_terminal)
+    logged = time.monotonic()
+
+    def advance(done: int, total: int | None) -> None:
+        nonlocal logged
+        if not bar.tasks:  # what was done before a resume must not count towards the speed
+            bar.add_task(label, total=total, completed=done)
+            bar.start()
+        task = bar.tasks[0]
+        bar.update(task.id, completed=done, total=total)
+        if bar.disable and (time.monotonic() - logged > LOG_EVERY or done == total):
+            logged = time.monotonic()
+            left = f", about {task.time_remaining:.0f} s left" if task.time_remaining else ""
+            complain(f"{label}: {done:,}" + (f" of {total:,}" if total else "") + left)
+
+    try:
+        yield advance
+    except KeyboardInterrupt:
+        complain("Stopped. What was finished is kept, and the same command resumes.")
+        raise typer.Exit(INTERRUPTED) from None
+    finally:
+        if not bar.disable:
+            bar.stop()
+
+
+def round_progress() -> AbstractContextManager[Progress]:
+    return progress_bar("Rounds")
+
+
+def show_run(run: "Run") -> None:
+    from askew.report.examples import examples
+    from askew.report.tables import cautions, headline, tables
+
+    summary = run.summary
+    for found in tables(summary):
+        table = Table(title=found.title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, pad_edge=False)
+        for column, name in enumerate(found.header):
+            table.add_column(name, justify="right" if column else "left", overflow="fold")
+        for row in found.rows:
+            table.add_row(*(Text(printable(cell)) for cell in row))
+        out.print(table)
+        if found.note:
+            say(found.note, "dim")
+            out.print()
+    if "after" in summary:
+        for example in examples(run, EXAMPLES):
+            _show_example(example)
+    say(headline(summary), "bold")
+    for caution in cautions(summary):
+        complain(f"warning: {caution}")
+    say(f"Report: {run.report}")
+
+
+def _show_example(example: "Example") -> None:
+    record, rewording = example.record, example.rewording
+    about = "" if rewording.original.field == "question" else f", edited history of: {example.turn.question}"
+    say(f"dialog {record.image_id}, round {record.round_id}{about}", "dim")
+    for side, (answer, colour) in enumerate([(record.answer_before, "green"), (record.answer_after, "red")]):
+        line = Text("  ")
+        for pair in rewording.pieces():
+            line.append(printable(pair[side]), "" if pair[0] == pair[1] else "bold yellow")
+        out.print(line.append("  → ").append(printable(answer or "")[:200], colour))
+    out.print()
+
+
+def finish(run: "Run", *, missed: bool = False) -> None:
+    raise typer.Exit(MISSED if missed else ERRORED if run.summary["outcomes"]["error"] else 0)

@@ -1,0 +1,1 @@
+"""What askew knows about English without a neural network."""

@@ -1,0 +1,164 @@
+"""Two ways to the same log-probabilities: plain passes, and one cached pass over a prefix tree."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import DynamicCache
+
+from askew.dialog import Query
+from askew.errors import ModelError
+from askew.models.hf.template import Template, shared_length
+
+MAX_NODES = 768  # a pass holds nodes × vocabulary logits
+
+Tokens = tuple[int, ...]
+
+
+class TooLongForCache(Exception):
+    """The tree mask knows nothing of sliding windows, so it is only right for chats that fit in one."""
+
+
+def _check_length(network: Any, length: int) -> None:
+    limit = getattr(network.config.get_text_config(), "max_position_embeddings", None)
+    if limit and length > limit:
+        raise ModelError(f"the dialog takes {length} tokens, and the model reads at most {limit}")
+
+
+class PlainPasses:
+    """One ordinary forward pass an option."""
+
+    def __init__(self, network: Any, template: Template) -> None:
+        self._network, self._template = network, template
+
+    def score(self, query: Query, options: Sequence[str]) -> list[list[float]]:
+        template, network = self._template, self._network
+        prompt = template.tokens(template.text(query))
+        rows = []
+        for option in options:
+            text = template.text(query, option)
+            whole = template.tokens(text)
+            length = len(whole) - shared_length(whole, prompt)
+            inputs = _on_device(template.inputs(text, template.photo(query)), network)
+            _check_length(network, inputs["input_ids"].shape[1])
+            logits = network(**inputs, use_cache=False).logits[0, -length - 1 : -1]
+            rows.append(logits.float().log_softmax(-1)[range(length), whole[-length:]].tolist())
+        return rows
+
+
+class CachedPasses:
+    """Encodes a photo once, keeps the keys and values of the chat so far, and scores all options together."""
+
+    def __init__(self, network: Any, template: Template) -> None:
+        self._network, self._template = network, template
+        self._window = getattr(network.config.get_text_config(), "sliding_window", None)
+        # transformers renamed this argument during version 5.
+        self._cache_argument = (
+            "cache" if "cache" in inspect.signature(network.forward).parameters else "past_key_values"
+        )
+        self._reset()
+
+    def _reset(self) -> None:
+        self._cache = DynamicCache()
+        self._cached: list[int] = []  # the tokens in the cache
+        self._photo: Path | None = None
+        self._marked: list[int] = []  # the chat up to the photo's end, with its marker as one token
+        self._expanded: list[int] = []  # the same with the photo's own tokens
+
+    def _forward(self, **inputs: Any) -> Any:
+        return self._network(**inputs, **{self._cache_argument: self._cache}, use_cache=True)
+
+    def score(self, query: Query, options: Sequence[str]) -> list[list[float]]:
+        answers = [self._template.answer_tokens(option) for option in options]
+        found: dict[Tokens, list[float]] = {}
+        try:
+            prompt = self._prompt(query)
+            longest = len(prompt) + max(map(len, answers))
+            _check_length(self._network, longest)
+            if self._window and longest > self._window:
+                raise TooLongForCache
+            for group in _groups(sorted(set(answers))):
+                found |= self._score_tree(prompt, group)
+        except BaseException:
+            self._reset()  # a pass that broke off leaves the layers' caches at different lengths
+            raise
+        return [found[answer] for answer in answers]
+
+    def _prompt(self, query: Query) -> list[int]:
+        """The prompt's tokens. If they include a photo, it is in the cache afterwards."""
+        text, photo = self._template.text(query), self._template.photo(query)
+        marked = self._template.tokens(text)
+        if photo != self._photo or marked[: len(self._marked)] != self._marked:
+            self._reset()
+            if photo is not None:
+                self._encode_photo(text, marked, photo)
+        return self._expanded + marked[len(self._marked) :]
+
+    def _encode_photo(self, text: str, marked: list[int], photo: Path) -> None:
+        inputs = _on_device(self._template.inputs(text, photo), self._network)
+        expanded = inputs["input_ids"][0].tolist()
+        _check_length(self._network, len(expanded))
+        self._forward(**inputs, logits_to_keep=1)
+        # What follows the photo is alike in both lists. One token less, as the marker may be the photo's token.
+        after = min(shared_length(marked[::-1], expanded[::-1]), len(marked)) - 1
+        self._cached, self._photo = expanded, photo
+        self._marked, self._expanded = marked[: len(marked) - after], expanded[: len(expanded) - after]
+
+    def _score_tree(self, prompt: list[int], answers: list[Tokens]) -> dict[Tokens, list[float]]:
+        # A node is a proper prefix of an answer. The root, the empty prefix, is the prompt's last token.
+        node: dict[Tokens, int] = {(): 0}
+        for answer in answers:
+            for depth in range(1, len(answer)):
+                node.setdefault(answer[:depth], len(node))
+        branches = list(node)[1:]
+
+        kept = min(shared_length(self._cached, prompt), len(prompt) - 1)
+        if surplus := self._cache.get_seq_length() - kept:
+            self._cache.crop(-surplus)
+        fresh = len(prompt) - kept
+        root = fresh - 1
+        visible = torch.ones(fresh + len(branches), len(prompt) + len(branches), dtype=torch.bool).tril(kept)
+        for prefix in branches:  # parents come first: a node sees what its parent sees, and itself
+            row = root + node[prefix]
+            visible[row] = visible[root + node[prefix[:-1]]]
+            visible[row, kept + row] = True
+
+        device, dtype = self._network.device, self._network.dtype
+        mask = torch.zeros(visible.shape, dtype=dtype).masked_fill(~visible, torch.finfo(dtype).min)
+        positions = [*range(kept, len(prompt)), *(len(prompt) - 1 + len(prefix) for prefix in branches)]
+        logits = self._forward(
+            input_ids=torch.tensor([prompt[kept:] + [prefix[-1] for prefix in branches]], device=device),
+            position_ids=torch.tensor([positions], device=device),
+            attention_mask=mask[None, None].to(device),
+            logits_to_keep=len(node),
+        ).logits[0, -len(node) :]  # nodes × vocabulary
+        self._cached = prompt
+
+        logits = logits.float()
+        rows = [node[answer[:depth]] for answer in answers for depth in range(len(answer))]
+        picked = logits[rows, [token for answer in answers for token in answer]] - logits.logsumexp(-1)[rows]
+        parts = picked.cpu().split([len(answer) for answer in answers])
+        return {answer: part.tolist() for answer, part in zip(answers, parts, strict=True)}
+
+
+def _groups(answers: list[Tokens]) -> Iterator[list[Tokens]]:
+    group: list[Tokens] = []
+    size = 0
+    for answer in answers:
+        if group and size + len(answer) > MAX_NODES:
+            yield group
+            group, size = [], 0
+        group.append(answer)
+        size += len(answer)
+    yield group
+
+
+def _on_device(inputs: Any, network: Any) -> dict[str, Any]:
+    def move(value: Any) -> Any:
+        if not isinstance(value, torch.Tensor):
+            return value
+        return value.to(network.device, network.dtype if value.is_floating_point() else value.dtype)
+
+    return {name: move(value) for name, value in inputs.items()}

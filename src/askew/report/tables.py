@@ -1,0 +1,123 @@
+"""A summary in words and rows, for the terminal and the page alike."""
+
+from dataclasses import dataclass
+from typing import Any
+
+NAMES = {"r@1": "R@1", "r@5": "R@5", "r@10": "R@10", "mrr": "MRR", "ndcg": "NDCG", "mean_rank": "Mean rank"}
+FLIPS = {"any": "Flipped", "harmful": "Flipped harmfully"}
+PARTS = {"caption": "Caption", "history_question": "Earlier question", "history_answer": "Earlier answer"}
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+
+def figure(value: float | None, scale: float = 100, form: str = ".1f", unit: str = "") -> str:
+    return "n/a" if value is None else f"{value * scale:{form}}{unit}"
+
+
+def percent(value: float | None) -> str:
+    return figure(value, unit="%")
+
+
+def _with_interval(value: float | None, interval: list[float] | None, scale: float = 100, form: str = ".1f") -> str:
+    bounds = f" [{figure(interval[0], scale, form)}, {figure(interval[1], scale, form)}]" if interval else ""
+    return figure(value, scale, form) + bounds
+
+
+def headline(summary: dict[str, Any]) -> str:
+    """Accuracy comes first: a model that ignores the question never flips."""
+    rounds, before = summary["rounds"], summary["before"]["r@1"]
+    if before is None:
+        return f"Accuracy is n/a: none of the {rounds['finished']:,} rounds could be held against a true answer."
+    if "after" not in summary:
+        return f"The model is right on {percent(before)} of {rounds['measured']:,} rounds."
+    flips = summary["flips"]["any"]
+    return (
+        f"The model is right on {percent(before)} of {rounds['measured']:,} rounds, and on "
+        f"{percent(summary['after']['r@1'])} after the attack, which flipped {flips['count']:,} of "
+        f"{flips['of']:,} right answers."
+    )
+
+
+def cautions(summary: dict[str, Any]) -> list[str]:
+    rounds, errors = summary["rounds"], summary["outcomes"]["error"]
+    found = list(summary["warnings"])
+    if rounds["finished"] < rounds["selected"]:
+        found.append(
+            f"Only {rounds['finished']:,} of {rounds['selected']:,} rounds are done; the same command resumes."
+        )
+    if errors:
+        found.append(
+            f"Rounds that ended in an error: {errors:,}. No figure counts them; the same command retries them."
+        )
+    return found
+
+
+def tables(summary: dict[str, Any]) -> list[Table]:
+    found = [_metrics(summary)]
+    if "after" in summary:
+        found += [_flips(summary), *(_history(summary["history"]) if "history" in summary else []), _search(summary)]
+    return found
+
+
+def _metrics(summary: dict[str, Any]) -> Table:
+    parts = [part for part in ("before", "after", "change") if part in summary]
+    rows = []
+    for name, label in NAMES.items():
+        scale = 1 if name == "mean_rank" else 100
+        row = [f"{label} (n = {summary['rounds']['with_relevance']:,})" if name == "ndcg" else label]
+        for part in parts:
+            form = "+.1f" if part == "change" else ".1f"
+            row.append(_with_interval(summary[part][name], summary["intervals"][part][name], scale, form))
+        rows.append(row + ([figure(summary["relative_change"][name], form="+.1f", unit="%")] if parts[1:] else []))
+    header = ["Metric", "Before", "After", "Change", "Relative"] if parts[1:] else ["Metric", "Value"]
+    return Table("Accuracy", header, rows, "In brackets: 95% intervals, by bootstrap over dialogs.")
+
+
+def _rate_row(label: str, rate: dict[str, Any]) -> list[str]:
+    return [label, f"{rate['count']:,} of {rate['of']:,}", _with_interval(rate["rate"], rate["interval"])]
+
+
+def _flips(summary: dict[str, Any]) -> Table:
+    rows = [_rate_row(label, summary["flips"][name]) for name, label in FLIPS.items() if summary["flips"].get(name)]
+    note = 'A flip is harmful if the new answer says something else: "yes" to "yeah" is not.'
+    return Table("Right answers that flipped", ["", "Rounds", "%"], rows, note)
+
+
+def _history(history: dict[str, Any]) -> list[Table]:
+    def pair(label: str, values: dict[str, float | None], scale: float) -> list[str]:
+        return [label, figure(values["before"], scale, ".2f"), figure(values["after"], scale, ".2f")]
+
+    fell = history["probability_fell"]
+    certainty = [
+        pair("Perplexity", history["perplexity"], 1),
+        pair("Perplexity where the top answer held", history["perplexity_where_top_held"], 1),
+        pair("Mean probability, %", history["mean_probability"], 100),
+    ]
+    note = f"Its probability fell in {fell['count']:,} of {fell['of']:,} rounds ({percent(fell['rate'])})."
+    edited = [[PARTS[part], percent(of["share"]), percent(of["per_word"])] for part, of in history["edited"].items()]
+    return [
+        Table("Certainty about the true answer", ["", "Before", "After"], certainty, note),
+        Table("Part of the history edited", ["", "Share of edits", "Per word that could change"], edited),
+    ]
+
+
+def _search(summary: dict[str, Any]) -> Table:
+    moves = summary["transitions"]
+    rows = [
+        *([f"Outcome: {name.replace('_', ' ')}", f"{n:,}"] for name, n in summary["outcomes"].items() if n),
+        ["Right to wrong / wrong to right / answer changed", " / ".join(f"{n:,}" for n in moves.values())],
+        ["Queries an attacked round", figure(summary["queries"]["total"], 1)],
+        ["Words changed in a flip", percent(summary["changed_share"])],
+        ["Similarity of a flip", figure(summary["similarity"], 1, ".2f")],
+        *(
+            [f"Candidates refused: {name}", f"{counts['refused']:,} of {counts['seen']:,}"]
+            for name, counts in summary["constraints"].items()
+        ),
+    ]
+    return Table("The search", ["", "Value"], rows)

@@ -1,0 +1,74 @@
+"""Reading a run folder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from askew.data.files import lines, read_json
+from askew.dialog import ImageId, RoundKey
+from askew.errors import InputError, describe
+from askew.records import Record, StoredDialog
+
+FORMAT = 1
+
+
+class Run:
+    """A folder written by `evaluate` or `attack`. Every table and page is computed from it."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        if not (self.path / "run.json").is_file():
+            raise InputError(f"{path}: not a run, as it has no run.json")
+        self.info: dict[str, Any] = read_json(self.path / "run.json")
+        found = self.info.get("format") if isinstance(self.info, dict) else None
+        if found != FORMAT:
+            advice = "a newer askew wrote it" if isinstance(found, int) and found > FORMAT else "it is not askew's"
+            raise InputError(f"{self.path / 'run.json'}: has format {found!r:.20}, not {FORMAT}; {advice}")
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        summary: dict[str, Any] = read_json(self.path / "summary.json")
+        return summary
+
+    @property
+    def report(self) -> Path:
+        return self.path / "report.html"
+
+    def records(self, *, scores: bool = True) -> list[Record]:
+        """Each round's last record. Without the rows of scores they take a fraction of the memory."""
+        latest: dict[RoundKey, Record] = {}
+        for record in self.record_lines():
+            if not scores:
+                record.scores_before = record.scores_after = None
+            latest[record.key] = record
+        return list(latest.values())
+
+    def record_lines(self) -> Iterator[Record]:
+        """Every line, those that a retry has replaced included."""
+        path = self.path / "records.jsonl"
+        if not path.exists():
+            return
+        with path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                try:
+                    yield Record.model_validate_json(line)
+                except ValidationError as error:
+                    # A kill may tear the last line, which is then a round still to do.
+                    if line.strip() and line.endswith(b"\n"):
+                        raise InputError(
+                            f"{path}, line {number} is damaged ({describe(error)}); delete it and resume the run"
+                        ) from error
+
+    def dialogs(self, *, options: bool = True) -> dict[ImageId, StoredDialog]:
+        path, found = self.path / "dialogs.jsonl", {}
+        for number, line in lines(path):
+            try:
+                dialog = StoredDialog.model_validate_json(line)
+            except ValidationError as error:
+                raise InputError(f"{path}, line {number} is damaged ({describe(error)})") from error
+            for turn in dialog.turns:
+                turn.options = turn.options if options else []
+            found[dialog.image_id] = dialog
+        return found

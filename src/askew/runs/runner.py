@@ -1,0 +1,84 @@
+"""The loop that fills a run folder."""
+
+import logging
+import platform
+import time
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from typing import Any
+
+from askew.cache import file_digest
+from askew.data.files import write_json
+from askew.dialog import Round
+from askew.models.contract import Model
+from askew.runs import checks
+from askew.runs.folder import FORMAT, Run
+from askew.runs.rounds import Worker
+from askew.runs.selection import by_dialog
+from askew.runs.writer import append_record, mend_last_line
+from askew.settings import AttackSettings, Setup
+
+log = logging.getLogger("askew")
+Progress = Callable[[int, int], None]  # rounds done, and in all
+ERRORS_SHOWN = 5
+
+
+def describe_run(
+    rounds: Sequence[Round], data: dict[str, str | None], model: Model, setup: Setup, attack: AttackSettings | None
+) -> dict[str, Any]:
+    """The content of run.json."""
+    chosen = attack.model_dump(mode="json") if attack else {}
+    # A file counts by its content, so that it may move.
+    paths = {name: path for name, path in (attack or ()) if name in ("synonyms", "rejected")}
+    return {
+        "format": FORMAT,
+        "command": "attack" if attack else "eval",
+        "model": {"name": model.name, "batch_size": model.batch_size, **model.details},
+        "rounds": len(rounds),
+        "settings": setup.model_dump(mode="json") | {k: v for k, v in chosen.items() if k not in paths},
+        "files": {name: chosen[name] for name in paths},
+        "fingerprints": {
+            "data": data,
+            "model": dict(model.settings),
+            **{name: path and file_digest(path) for name, path in paths.items()},
+        },
+        "versions": {
+            "python": platform.python_version(),
+            **{name: version(name) for name in ("askew", "torch", "transformers", "sentence-transformers")},
+        },
+        "warnings": {},
+        "seconds": {"load": 0.0, "run": 0.0},
+        "check_calls": 0,
+    }
+
+
+def fill(run: Run, rounds: Sequence[Round], worker: Worker, load_seconds: float, progress: Progress | None) -> None:
+    """Do each round that has no record yet, or only an error."""
+    started, caller, info = time.perf_counter(), worker.caller, run.info
+    done = {record.key for record in run.record_lines() if record.outcome != "error"}
+    checks.require_same_scores(run, caller, rounds, worker.setup.without)
+    if not done:
+        info["warnings"] = checks.oddities(caller, rounds, worker.setup.without)
+    for warning in info["warnings"].values():
+        log.warning(warning)
+    info["check_calls"] += caller.calls
+    info["seconds"]["load"] += load_seconds
+    info["model"] |= caller.model.details
+    write_json(run.path / "run.json", info)
+    mend_last_line(run.path / "records.jsonl")
+
+    report = progress or (lambda *_: None)
+    finished, errors = len(done), 0
+    report(finished, len(rounds))
+    try:
+        for _, members in by_dialog([round_ for round_ in rounds if round_.key not in done]):
+            for round_, record in zip(members, worker.records(members), strict=True):
+                append_record(run, record)
+                finished, errors = finished + 1, errors + (record.error is not None)
+                if record.error and errors <= ERRORS_SHOWN:
+                    log.warning("%s: %s", round_, record.error)
+                report(finished, len(rounds))
+    finally:
+        info["seconds"]["run"] += time.perf_counter() - started
+        info["model"] |= caller.model.details
+        write_json(run.path / "run.json", info)

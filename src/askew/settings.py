@@ -1,0 +1,71 @@
+"""Every choice that can change a result. A run records them all, and resumes only under the same ones."""
+
+from pathlib import Path
+from typing import Any, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from askew.errors import InputError, describe
+
+Recipe: TypeAlias = Literal["bert-attack", "textfooler"]
+Target: TypeAlias = Literal["question", "history"]
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise InputError(f"bad setting: {describe(error)}") from error
+
+
+class Setup(_Settings):
+    """Which rounds are used, and what the model sees of them."""
+
+    rounds: Literal["all", "dense"] = "all"
+    limit: int | None = Field(default=None, ge=1)
+    sample: int | None = Field(default=None, ge=1)
+    without: tuple[Literal["image", "history"], ...] = ()
+    seed: int = 0
+
+    @model_validator(mode="after")
+    def _one_way_to_choose(self) -> Self:
+        if self.limit and self.sample:
+            raise ValueError("give --limit or --sample, not both")
+        return self
+
+
+class Tuning(_Settings):
+    """The finer settings of an attack. None stands for the recipe's own choice."""
+
+    word_order: Literal["importance", "random"] = "importance"
+    stop_words: bool = True
+    part_of_speech: Literal["same", "noun-verb", "off"] = "same"
+    tagger: Literal["hanta", "spacy"] = "hanta"
+    similarity: float = Field(default=0.5, ge=-1, le=1)
+    similarity_scale: Literal["cosine", "angular"] = "cosine"
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    grammar: str = Field(default="off", pattern=r"^(off|embedded|https?://.+)$")
+    masked_lm: str = "google-bert/bert-base-uncased"
+    candidates: int | None = Field(default=None, ge=1, le=1000)
+    max_changed: float = Field(default=0.4, ge=0, le=1)
+    history_words: int = Field(default=5, ge=1)
+    attack_wrong: bool = False
+    keep_best: bool = False
+
+
+class AttackSettings(Tuning):
+    recipe: Recipe
+    target: Target
+    synonyms: Path | None
+    budget: int | None = Field(ge=0)
+
+    @model_validator(mode="after")
+    def _synonyms_fit_the_recipe(self) -> Self:
+        if self.recipe == "textfooler" and self.synonyms is None:
+            raise ValueError("textfooler needs --synonyms FILE; `askew fetch vectors` downloads the paper's")
+        if self.recipe == "bert-attack" and self.synonyms is not None:
+            raise ValueError("bert-attack does not use --synonyms")
+        return self
