@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from askew.api import attack, evaluate
+    from askew.api import attack, check, evaluate
     from askew.data import load
     from askew.dialog import Dialog, Query, Turn
     from askew.errors import InputError
@@ -12,7 +12,19 @@ if TYPE_CHECKING:
     from askew.runs.folder import Run
     from askew.settings import Tuning
 
-__all__ = ["Dialog", "InputError", "Query", "Run", "Tuning", "Turn", "attack", "evaluate", "load", "load_model"]
+__all__ = [
+    "Dialog",
+    "InputError",
+    "Query",
+    "Run",
+    "Tuning",
+    "Turn",
+    "attack",
+    "check",
+    "evaluate",
+    "load",
+    "load_model",
+]
 
 # Imported on first use, so that `askew --help` stays quick.
 _HOMES = {
@@ -23,6 +35,7 @@ _HOMES = {
     "Tuning": "settings",
     "Turn": "dialog",
     "attack": "api",
+    "check": "api",
     "evaluate": "api",
     "load": "data",
     "load_model": "models",

@@ -12,13 +12,14 @@ from askew.dialog import Dialog, Round, Withheld
 from askew.errors import InputError
 from askew.models import load_model
 from askew.models.contract import Caller, Model, ModelFunction
+from askew.records import Judgement
 from askew.report import write_report
 from askew.runs.folder import Run
 from askew.runs.rounds import Worker
 from askew.runs.runner import Progress, describe_run, fill
 from askew.runs.selection import fingerprints, select_rounds
 from askew.runs.writer import locked, open_run
-from askew.settings import AttackSettings, Recipe, Setup, Target, Tuning
+from askew.settings import CHECK_CONFIDENCE, AttackSettings, RecipeName, Setup, Target, Tuning
 
 
 def evaluate(
@@ -43,9 +44,10 @@ def attack(
     model: Model | ModelFunction | str,
     *,
     out: str | Path,
-    recipe: Recipe = "bert-attack",
+    recipe: RecipeName = "strict",
     target: Target = "question",
     synonyms: str | Path | None = None,
+    rejected: str | Path | None = None,
     budget: int | None = None,
     tuning: Tuning | None = None,
     rounds: Literal["all", "dense"] = "all",
@@ -57,10 +59,20 @@ def attack(
 ) -> Run:
     """Look for rewordings that change the model's right answers. The same call on the same folder resumes."""
     setup = Setup(rounds=rounds, limit=limit, sample=sample, without=_as_set(without), seed=seed)
-    settings = AttackSettings(recipe=recipe, target=target, synonyms=synonyms, budget=budget, **dict(tuning or ()))
+    settings = AttackSettings(
+        recipe=recipe, target=target, synonyms=synonyms, rejected=rejected, budget=budget, **dict(tuning or ())
+    )
     if target == "history" and "history" in setup.without:
         raise InputError("--target history has nothing to attack under --without history")
     return _run(dialogs, model, Path(out), setup, settings, progress)
+
+
+def check(edits: Sequence[tuple[str, str]], *, confidence: float | None = None) -> list[Judgement]:
+    """For each original and edited text: is the meaning the same, and the grammar no worse?"""
+    from askew.validity import load_checker
+
+    threshold = Tuning(confidence=CHECK_CONFIDENCE if confidence is None else confidence).confidence
+    return load_checker("auto").judge(edits, threshold)
 
 
 def _as_set(without: Withheld | Sequence[Withheld]) -> list[str]:
@@ -85,13 +97,12 @@ def _run(
     if settings:
         # These bring in torch, which an evaluation may not need.
         from askew.attacks.attack import attack_round
-        from askew.attacks.recipes import build_recipe
+        from askew.attacks.recipes import Recipe
 
-        recipe = build_recipe(settings, model.details.get("device", "auto"))
+        recipe = Recipe(settings, model.details.get("device", "auto"))
         settings = recipe.settings
-        worker = Worker(
-            worker.caller, setup, partial(attack_round, recipe=recipe, seed=setup.seed), settings.attack_wrong
-        )
+        method = partial(attack_round, recipe=recipe, seed=setup.seed, vocabulary=model.vocabulary)
+        worker = Worker(worker.caller, setup, method, settings.attack_wrong)
 
     with locked(out):
         run = open_run(out, describe_run(rounds, data, model, setup, settings), rounds)
@@ -113,6 +124,8 @@ def _check_fit(rounds: Sequence[Round], model: Model, setup: Setup, settings: At
                 f"{model.name} looks at photos, and dialog {round_.dialog.image_id} has none: "
                 "give --images DIR, or --without image"
             )
+        if settings and settings.photo_fit and round_.dialog.image is None:
+            raise InputError(f"--photo-fit needs photos, and dialog {round_.dialog.image_id} has none")
         if not round_.turn.options:
             raise InputError(f"{round_} has no candidate answers")
         if settings and round_.turn.answer is None:

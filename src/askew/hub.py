@@ -1,6 +1,8 @@
 """Loading pretrained models by name or from a folder, with errors that say what to do."""
 
+import os
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -8,25 +10,40 @@ from askew.cache import digest, file_digest
 from askew.errors import InputError, describe
 
 
-def pretrained(load: Callable[..., Any], name: str, option: str, **arguments: Any) -> Any:
-    """`load(name, **arguments)`; `option` is how the user would name a local copy instead."""
+def _located(name: str) -> str:
+    copies = os.environ.get("ASKEW_MODELS")
+    return str(Path(copies, name)) if copies and Path(copies, name).is_dir() else name
+
+
+def pretrained(load: Callable[..., Any], name: str, option: str | None = None, **arguments: Any) -> Any:
+    """`load(name, **arguments)`; `option` is a flag by which the user could name a local copy instead."""
     from transformers.utils import logging
 
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     try:
-        return load(name, **arguments)
+        return load(_located(name), **arguments)
     except Exception as error:  # the hub's clients raise many unrelated types
-        raise InputError(
-            f"cannot load {name} ({describe(error)}). Without a network, give a local folder: {option}"
-        ) from error
+        advice = f"put a copy in $ASKEW_MODELS/{name}" + (f" or give {option}" if option else "")
+        raise InputError(f"cannot load {name} ({describe(error)}). Without a network, {advice}") from error
+
+
+@cache
+def helper(name: str, head: str, device: str, option: str | None = None) -> tuple[Any, Any]:
+    """A helper model's tokenizer and network, loaded once a process. `head` is as in AutoModelFor..."""
+    import torch
+    import transformers
+
+    tokenizer = pretrained(transformers.AutoTokenizer.from_pretrained, name, option)
+    load = getattr(transformers, f"AutoModelFor{head}").from_pretrained
+    return tokenizer, pretrained(load, name, option, dtype=torch.float32).to(choose_device(device)).eval()
 
 
 def identity(name: str) -> str:
     """Tells two versions of a model apart, once it is loaded: by a folder's content or the hub's revision."""
     from huggingface_hub import try_to_load_from_cache
 
-    folder = Path(name)
+    folder = Path(_located(name))
     if folder.is_dir():
         return digest({file.name: file_digest(file) for file in folder.iterdir() if file.is_file()})
     config = try_to_load_from_cache(name, "config.json")

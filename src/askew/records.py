@@ -23,6 +23,14 @@ class Queries(BaseModel):
         return self.clean + self.probe + self.candidate
 
 
+class Judgement(BaseModel):
+    """What the validity check says of an edit."""
+
+    valid: bool
+    confidence: float  # from 0 to 1
+    reason: str
+
+
 class Record(BaseModel):
     image_id: ImageId
     round_id: int
@@ -33,6 +41,8 @@ class Record(BaseModel):
     calls: int = 0  # what the model really scored for this line
     flipped_at: int | None = None  # the query that first flipped it
     harmful: bool | None = None
+    validity: Judgement | None = None
+    known: bool | None = None  # whether a model with a fixed vocabulary has every substitute in it
 
     answer_before: str | None = None
     answer_after: str | None = None

@@ -7,8 +7,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from askew.errors import InputError, describe
 
-Recipe: TypeAlias = Literal["bert-attack", "textfooler"]
+RecipeName: TypeAlias = Literal["strict", "bert-attack", "textfooler"]
 Target: TypeAlias = Literal["question", "history"]
+
+# The least confidence of the validity check. A search seeks out its mistakes, so a flip has to clear more.
+CHECK_CONFIDENCE = 0.5
+FLIP_CONFIDENCE = 0.7
 
 
 class _Settings(BaseModel):
@@ -40,9 +44,9 @@ class Setup(_Settings):
 class Tuning(_Settings):
     """The finer settings of an attack. None stands for the recipe's own choice."""
 
-    word_order: Literal["importance", "random"] = "importance"
+    word_order: Literal["importance", "random", "text"] | None = None
     stop_words: bool = True
-    part_of_speech: Literal["same", "noun-verb", "off"] = "same"
+    part_of_speech: Literal["same", "noun-verb", "off"] | None = None
     tagger: Literal["hanta", "spacy"] = "hanta"
     similarity: float = Field(default=0.5, ge=-1, le=1)
     similarity_scale: Literal["cosine", "angular"] = "cosine"
@@ -54,18 +58,25 @@ class Tuning(_Settings):
     history_words: int = Field(default=5, ge=1)
     attack_wrong: bool = False
     keep_best: bool = False
+    validity: bool = True
+    confidence: float = Field(default=FLIP_CONFIDENCE, gt=0, le=1)
+    photo_fit: str | None = None
+    photo_margin: float = Field(default=2, ge=0)
 
 
 class AttackSettings(Tuning):
-    recipe: Recipe
+    recipe: RecipeName
     target: Target
     synonyms: Path | None
+    rejected: Path | None
     budget: int | None = Field(ge=0)
 
     @model_validator(mode="after")
-    def _synonyms_fit_the_recipe(self) -> Self:
+    def _fits_the_recipe(self) -> Self:
         if self.recipe == "textfooler" and self.synonyms is None:
             raise ValueError("textfooler needs --synonyms FILE; `askew fetch vectors` downloads the paper's")
         if self.recipe == "bert-attack" and self.synonyms is not None:
             raise ValueError("bert-attack does not use --synonyms")
+        if self.recipe == "strict" and not self.validity:
+            raise ValueError("strict is built on the validity check; --no-validity is for the other recipes")
         return self

@@ -36,6 +36,7 @@ def summarize(run: Run) -> dict[str, Any]:
     }
     if run.info["command"] == "attack":
         _add_after(summary, records)
+        _add_flips(summary, records, run.info["settings"]["validity"])
         _add_attack(summary, records)
         if run.info["settings"]["target"] == "history":
             _add_history(summary, records)
@@ -78,15 +79,26 @@ def _rate(records: list[Record], happened: Callable[[Record], object]) -> dict[s
     return {"count": count, "of": found.count, "rate": found.mean, "interval": found.interval}
 
 
+def _add_flips(summary: dict[str, Any], records: list[Record], judged: bool) -> None:
+    right = [record for record in records if record.attacked and record.right_before and record.outcome != "unsure"]
+    kinds: dict[str, Callable[[Record], object]] = {
+        "any": lambda r: r.outcome == "success",
+        "harmful": lambda r: r.harmful,
+        "valid": lambda r: r.validity and r.validity.valid,
+        "valid_harmful": lambda r: r.harmful and r.validity and r.validity.valid,
+    }
+    summary["flips"] = {}
+    for name, happened in kinds.items():
+        known = Counter(record.known for record in right if happened(record))
+        split = {"known": known[True], "unknown": known[False]} if any(r.known is not None for r in right) else None
+        rate = _rate(right, happened) | {"by_vocabulary": split}
+        summary["flips"][name] = rate if judged or "valid" not in name else None
+
+
 def _add_attack(summary: dict[str, Any], records: list[Record]) -> None:
     attacked = [record for record in records if record.attacked]
-    right = [record for record in attacked if record.right_before and record.outcome != "unsure"]
     successes = [record for record in records if record.outcome == "success"]
     summary["rounds"]["attacked"] = len(attacked)
-    summary["flips"] = {
-        "any": _rate(right, lambda r: r.outcome == "success"),
-        "harmful": _rate(right, lambda r: r.harmful),
-    }
     summary["transitions"] = {
         "right_to_wrong": sum(r.right_before is True and r.right_after is False for r in records),
         "wrong_to_right": sum(r.right_before is False and r.right_after is True for r in records),

@@ -1,6 +1,7 @@
 """The attack on one round, from its clean verdict to its record."""
 
 from collections import Counter
+from collections.abc import Container
 from random import Random
 
 from askew.attacks.candidates import Candidates, Word, changeable_words
@@ -14,7 +15,9 @@ from askew.records import Outcome, Queries, Record
 from askew.text import Rewording, Utterance, words
 
 
-def attack_round(round_: Round, query: Query, goal: Goal, recipe: Recipe, seed: int) -> Record:
+def attack_round(
+    round_: Round, query: Query, goal: Goal, recipe: Recipe, seed: int, vocabulary: Container[str] | None
+) -> Record:
     settings = recipe.settings
     on_history = settings.target == "history"
     oracle = Oracle(goal, query, settings.budget)
@@ -27,9 +30,8 @@ def attack_round(round_: Round, query: Query, goal: Goal, recipe: Recipe, seed: 
 
     targets = query.history_utterances() if on_history else [Utterance("question", None, query.question)]
     changeable = changeable_words(targets, settings.stop_words)
-    candidates = Candidates(recipe.substitutes, recipe.constraints, recipe.merit, settings.max_changed)
-    shuffle = Random(f"{seed}/{round_.key}") if settings.word_order == "random" else None
-    attempt, outcome = _search(changeable, candidates, oracle, recipe, shuffle)
+    candidates = recipe.candidates(round_.dialog.image)
+    attempt, outcome = _search(changeable, candidates, oracle, recipe, Random(f"{seed}/{round_.key}"))
 
     if attempt and (attempt.verdict.flipped or on_history or settings.keep_best):
         # The one place where a result is accepted: asked afresh, and held to every limit again.
@@ -40,6 +42,8 @@ def attack_round(round_: Round, query: Query, goal: Goal, recipe: Recipe, seed: 
             record = _with_edits(record, round_, attempt.rewording, final, recipe)
             if final.flipped:
                 outcome, record.flipped_at, record.harmful = "success", oracle.flipped_at, goal.harmful(final)
+                record.validity = recipe.validity.judgements([attempt.rewording])[0] if recipe.validity else None
+                record.known = None if vocabulary is None else _knows(vocabulary, attempt.rewording)
 
     record.outcome = outcome if can_flip else record.outcome
     record.attacked, record.responsive = True, oracle.responsive
@@ -49,12 +53,12 @@ def attack_round(round_: Round, query: Query, goal: Goal, recipe: Recipe, seed: 
 
 
 def _search(
-    changeable: list[Word], candidates: Candidates, oracle: Oracle, recipe: Recipe, shuffle: Random | None
+    changeable: list[Word], candidates: Candidates, oracle: Oracle, recipe: Recipe, random: Random
 ) -> tuple[Attempt | None, Outcome]:
     """The best attempt, and the round's outcome should that attempt be no flip."""
     best = None
     try:
-        chosen = ordered(changeable, oracle, shuffle)
+        chosen = ordered(changeable, oracle, recipe.settings.word_order, random)
         if recipe.settings.target == "history":
             chosen = chosen[: recipe.settings.history_words]
         for attempt in recipe.search(chosen, candidates, oracle):
@@ -75,3 +79,8 @@ def _with_edits(record: Record, round_: Round, rewording: Rewording, verdict: Ve
             "changed_share": len(rewording.edits) / len(words(rewording.original.text)),
         }
     )
+
+
+def _knows(vocabulary: Container[str], rewording: Rewording) -> bool:
+    substitutes = [word.text for edit in rewording.edits for word in words(edit.after)]
+    return all(word in vocabulary or word.lower() in vocabulary for word in substitutes)

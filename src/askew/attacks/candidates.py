@@ -44,6 +44,7 @@ class Candidates:
         return max(1, int(self.max_changed * len(words(utterance.text)) + 1e-9))
 
     def screen(self, rewordings: list[Rewording]) -> list[Rewording]:
+        rewordings = list(dict.fromkeys(rewordings))
         for constraint in self.constraints:
             if not rewordings:
                 return []

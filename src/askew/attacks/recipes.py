@@ -1,49 +1,74 @@
 """Recipes: which substitutes, constraints and search go together."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 from askew.attacks import search
-from askew.attacks.candidates import Candidates, Word
+from askew.attacks.candidates import Candidates
 from askew.attacks.constraints import Constraint, Grammar, PartOfSpeech
-from askew.attacks.constraints.similarity import Similarity, load_encoder
-from askew.attacks.oracle import Oracle
+from askew.attacks.constraints.photo_fit import ImageText, PhotoFit
+from askew.attacks.constraints.similarity import Similarity
+from askew.attacks.constraints.validity import NotRejected, Validity
 from askew.attacks.substitutes import Substitutes
 from askew.attacks.substitutes.masked_lm import load_masked_lm
 from askew.attacks.substitutes.neighbours import Neighbours
+from askew.attacks.substitutes.pool import Pool
+from askew.encoder import load_encoder
 from askew.english.grammar import Agreement, LanguageTool
 from askew.english.tagging import load_tagger
 from askew.settings import AttackSettings
-from askew.text import Rewording
+from askew.validity import load_checker
 
-# BERT-Attack's K (Li et al. 2020) and TextFooler's N (Jin et al. 2020).
-CANDIDATES = {"bert-attack": 48, "textfooler": 50}
+OWN_CHOICES: dict[str, dict[str, Any]] = {
+    # As in Yu and Rieser, with K from Li et al. (2020) and N from Jin et al. (2020).
+    "bert-attack": {"candidates": 48, "word_order": "importance", "part_of_speech": "same"},
+    "textfooler": {"candidates": 50, "word_order": "importance", "part_of_speech": "same"},
+    # So few edits are valid that trying them all costs less than probing. The check covers part of speech.
+    "strict": {"candidates": 48, "word_order": "text", "part_of_speech": "off"},
+}
 
 
-@dataclass(frozen=True)
 class Recipe:
-    settings: AttackSettings  # with the recipe's own choices filled in
-    substitutes: Substitutes
-    constraints: list[Constraint]
-    similarity: Similarity
-    merit: Callable[[Sequence[Rewording]], list[float]]
-    search: Callable[[list[Word], Candidates, Oracle], Iterator[search.Attempt]]
+    def __init__(self, settings: AttackSettings, device: str) -> None:
+        own = {name: value for name, value in OWN_CHOICES[settings.recipe].items() if getattr(settings, name) is None}
+        if settings.target == "history" and "word_order" in own:
+            own["word_order"] = "importance"  # only a few of the history's words are tried
+        self.settings = settings = settings.model_copy(update=own)
+
+        self._constraints = list(_rules(settings))
+        self._substitutes = _substitutes(settings, device)
+        encoder = load_encoder(settings.encoder, device)
+        self.similarity = Similarity(encoder, settings.similarity, settings.similarity_scale)
+        self._constraints.append(self.similarity)
+        self.validity = Validity(load_checker(device), settings.confidence) if settings.validity else None
+        self._image_text = ImageText(settings.photo_fit, device) if settings.photo_fit else None
+
+        self._merit, self.search = self.similarity.values, search.greedy
+        if settings.recipe == "strict" and self.validity:
+            self._constraints.append(self.validity)
+            self._merit, self.search = self.validity.confidences, search.singles_then_beam
+        if settings.target == "history":
+            self.search = search.worst_single_edit
+
+    def candidates(self, photo: Path | None) -> Candidates:
+        """For one round."""
+        fit = [PhotoFit(self._image_text, self.settings.photo_margin, photo)] if self._image_text and photo else []
+        return Candidates(self._substitutes, [*self._constraints, *fit], self._merit, self.settings.max_changed)
 
 
-def build_recipe(settings: AttackSettings, device: str) -> Recipe:
-    """The attacks of Yu and Rieser's *Adversarial Robustness of Visual Dialog*, which differ only in substitutes."""
-    count = settings.candidates or CANDIDATES[settings.recipe]
-    settings = settings.model_copy(update={"candidates": count})
-    substitutes: Substitutes = (
-        Neighbours(settings.synonyms, count) if settings.synonyms else load_masked_lm(settings.masked_lm, count, device)
-    )
-    similarity = Similarity(load_encoder(settings.encoder, device), settings.similarity, settings.similarity_scale)
-    constraints = [*_rule_constraints(settings), similarity]
-    method = search.worst_single_edit if settings.target == "history" else search.greedy
-    return Recipe(settings, substitutes, constraints, similarity, similarity.values, method)
+def _substitutes(settings: AttackSettings, device: str) -> Substitutes:
+    assert settings.candidates
+    neighbours = [Neighbours(settings.synonyms, settings.candidates)] if settings.synonyms else []
+    if settings.recipe == "textfooler":
+        return neighbours[0]
+    masked_lm = load_masked_lm(settings.masked_lm, settings.candidates, device)
+    return Pool([masked_lm, *neighbours], load_tagger(settings.tagger)) if settings.recipe == "strict" else masked_lm
 
 
-def _rule_constraints(settings: AttackSettings) -> Iterator[Constraint]:
+def _rules(settings: AttackSettings) -> Iterator[Constraint]:
+    if settings.rejected:
+        yield NotRejected(settings.rejected)
     if settings.part_of_speech != "off":
         yield PartOfSpeech(load_tagger(settings.tagger), settings.part_of_speech == "noun-verb")
     if settings.grammar == "embedded":

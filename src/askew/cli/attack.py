@@ -11,17 +11,18 @@ _attack, _tuning = panel("Attack"), panel("Finer settings")
 
 @dataclass
 class AttackOptions:
-    recipe: Annotated[Literal["bert-attack", "textfooler"] | None, _attack("Default: bert-attack.")] = None
+    recipe: Annotated[Literal["strict", "bert-attack", "textfooler"] | None, _attack("Default: strict.")] = None
     target: Annotated[Literal["question", "history"] | None, _attack("What is reworded. Default: question.")] = None
     synonyms: Annotated[Path | None, _attack("Counter-fitted vectors or a neighbour table.", metavar="FILE")] = None
+    rejected: Annotated[Path | None, _attack("Edits never to use, as JSON Lines.", metavar="FILE")] = None
     budget: Annotated[int | None, _attack("Most queries a round. Default: no limit.", metavar="QUERIES")] = None
 
 
 @dataclass
 class TuningOptions:
-    word_order: Annotated[Literal["importance", "random"] | None, _tuning("Default: importance.")] = None
+    word_order: Annotated[Literal["importance", "random", "text"] | None, _tuning("Default: the recipe's.")] = None
     stop_words: Annotated[bool | None, _tuning("Leave stop words alone (default).")] = None
-    part_of_speech: Annotated[Literal["same", "noun-verb", "off"] | None, _tuning("Default: same.")] = None
+    part_of_speech: Annotated[Literal["same", "noun-verb", "off"] | None, _tuning("Default: the recipe's.")] = None
     tagger: Annotated[Literal["hanta", "spacy"] | None, _tuning("Default: hanta.")] = None
     similarity: Annotated[float | None, _tuning("Least sentence similarity, ε. Default: 0.5.")] = None
     similarity_scale: Annotated[Literal["cosine", "angular"] | None, _tuning("Default: cosine.")] = None
@@ -33,6 +34,10 @@ class TuningOptions:
     history_words: Annotated[int | None, _tuning("Words that the history attack tries. Default: 5.")] = None
     attack_wrong: Annotated[bool, _tuning("Attack wrong rounds too.", "--attack-wrong")] = False
     keep_best: Annotated[bool, _tuning("Keep the best attempt of a failed attack.", "--keep-best")] = False
+    validity: Annotated[bool | None, _tuning("Judge each flip's edit (default).")] = None
+    confidence: Annotated[float | None, _tuning("The least confidence of a valid edit.")] = None
+    photo_fit: Annotated[str | None, _tuning("Nouns must fit the photo by this model.", metavar="NAME")] = None
+    photo_margin: Annotated[float | None, _tuning("How far the fit may move, in logits. Default: 2.")] = None
 
 
 @grouped

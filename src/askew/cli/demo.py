@@ -10,7 +10,7 @@ def demo(out: Out = Path("runs/demo")) -> None:
     from askew.demo import MODEL, demo_dialogs
 
     dialogs = demo_dialogs()
-    terminal.complain(f"Loading {MODEL}. The first run downloads about 2 GB of models.")
+    terminal.complain(f"Loading {MODEL}. The first run downloads about 2.5 GB of models.")
     with terminal.round_progress() as progress:
         run = askew.attack(dialogs, MODEL, out=out, progress=progress)
     terminal.show_run(run)

@@ -87,8 +87,9 @@ def show_run(run: "Run") -> None:
         table = Table(title=found.title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, pad_edge=False)
         for column, name in enumerate(found.header):
             table.add_column(name, justify="right" if column else "left", overflow="fold")
+        narrow = out.width < 100 and len(found.header) > 3  # then an interval goes under its value
         for row in found.rows:
-            table.add_row(*(Text(printable(cell)) for cell in row))
+            table.add_row(*(Text(printable(cell).replace(" [", "\n[" if narrow else " [")) for cell in row))
         out.print(table)
         if found.note:
             say(found.note, "dim")
@@ -105,6 +106,8 @@ def show_run(run: "Run") -> None:
 def _show_example(example: "Example") -> None:
     record, rewording = example.record, example.rewording
     about = "" if rewording.original.field == "question" else f", edited history of: {example.turn.question}"
+    if record.validity and not record.validity.valid:
+        about += f" (not valid: {record.validity.reason})"
     say(f"dialog {record.image_id}, round {record.round_id}{about}", "dim")
     for side, (answer, colour) in enumerate([(record.answer_before, "green"), (record.answer_after, "red")]):
         line = Text("  ")

@@ -45,6 +45,8 @@ def _clash(wanted: str, tagged: list[Tagged], at: int) -> str | None:
     nouns, following = _nouns(tagged, at)
     if not nouns or following in ("'s", "'", "and", "or", ",") or _QUANTITIES & set(nouns):
         return None
+    if wanted == "singular" and following in ("", "?", "."):  # but "are the walls brick?" ends in a complement
+        nouns = nouns[-1:]
     return nouns[-1] if all(number(noun) not in (None, wanted) for noun in nouns) else None
 
 

@@ -3,8 +3,11 @@
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Literal
 
+from askew.cache import digest
+from askew.data.vocabulary import read_vocabulary
 from askew.errors import InputError
 from askew.models import python
 from askew.models.chat import DEFAULT_PROMPT
@@ -15,6 +18,7 @@ def load_model(
     model: str | ModelFunction,
     *,
     arguments: Mapping[str, Any] | None = None,
+    vocabulary: str | Path | None = None,
     batch_size: int | None = None,
     device: str | None = None,
     dtype: str | None = None,
@@ -56,6 +60,9 @@ def load_model(
         loaded = python.from_name(model, arguments or {})
     else:
         raise InputError(f"the model {model!r} should be hf:NAME_OR_FOLDER, file.py:name or package.module:name")
+    words = None if vocabulary is None else read_vocabulary(Path(vocabulary))
+    settings = {**loaded.settings, "vocabulary": words and digest(sorted(words))}
+    loaded = replace(loaded, settings=settings, vocabulary=words or loaded.vocabulary)
     return replace(loaded, batch_size=batch_size or loaded.batch_size, load_seconds=time.perf_counter() - started)
 
 

@@ -4,7 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 NAMES = {"r@1": "R@1", "r@5": "R@5", "r@10": "R@10", "mrr": "MRR", "ndcg": "NDCG", "mean_rank": "Mean rank"}
-FLIPS = {"any": "Flipped", "harmful": "Flipped harmfully"}
+FLIPS = {
+    "any": "Flipped",
+    "valid": "Flipped by a valid edit",
+    "valid_harmful": "Flipped harmfully by a valid edit",
+    "harmful": "Flipped harmfully",
+}
 PARTS = {"caption": "Caption", "history_question": "Earlier question", "history_answer": "Earlier answer"}
 
 
@@ -36,11 +41,12 @@ def headline(summary: dict[str, Any]) -> str:
         return f"Accuracy is n/a: none of the {rounds['finished']:,} rounds could be held against a true answer."
     if "after" not in summary:
         return f"The model is right on {percent(before)} of {rounds['measured']:,} rounds."
-    flips = summary["flips"]["any"]
+    flips, valid = summary["flips"]["any"], summary["flips"]["valid"]
+    of_those = f", {valid['count']:,} of them by a valid edit" if valid and valid["count"] < flips["count"] else ""
     return (
         f"The model is right on {percent(before)} of {rounds['measured']:,} rounds, and on "
         f"{percent(summary['after']['r@1'])} after the attack, which flipped {flips['count']:,} of "
-        f"{flips['of']:,} right answers."
+        f"{flips['of']:,} right answers{of_those}."
     )
 
 
@@ -79,14 +85,17 @@ def _metrics(summary: dict[str, Any]) -> Table:
     return Table("Accuracy", header, rows, "In brackets: 95% intervals, by bootstrap over dialogs.")
 
 
-def _rate_row(label: str, rate: dict[str, Any]) -> list[str]:
-    return [label, f"{rate['count']:,} of {rate['of']:,}", _with_interval(rate["rate"], rate["interval"])]
-
-
 def _flips(summary: dict[str, Any]) -> Table:
-    rows = [_rate_row(label, summary["flips"][name]) for name, label in FLIPS.items() if summary["flips"].get(name)]
+    flips, rows = summary["flips"], []
+    for name in ("any", "valid", "valid_harmful") if flips["valid"] else ("any", "harmful"):
+        rate = flips[name]
+        split = [f"{count:,}" for count in (rate["by_vocabulary"] or {}).values()]
+        share = _with_interval(rate["rate"], rate["interval"])
+        rows.append([FLIPS[name], f"{rate['count']:,} of {rate['of']:,}", share, *split])
+    header = ["", "Rounds", "%", *(["Substitute known", "Unknown"] if flips["any"]["by_vocabulary"] else [])]
     note = 'A flip is harmful if the new answer says something else: "yes" to "yeah" is not.'
-    return Table("Right answers that flipped", ["", "Rounds", "%"], rows, note)
+    valid = "An edit is valid if an automatic check finds the meaning the same and the grammar no worse. "
+    return Table("Right answers that flipped", header, rows, valid * bool(flips["valid"]) + note)
 
 
 def _history(history: dict[str, Any]) -> list[Table]:

@@ -1,43 +1,11 @@
 """Sentence similarity to the original utterance."""
 
 import math
-import textwrap
 from collections.abc import Sequence
-from functools import cache
 from typing import Literal
 
-import numpy as np
-
-from askew.cache import Cache
-from askew.hub import choose_device, identity, pretrained
-from askew.text import Rewording, defuse
-
-CHUNK = 400  # characters; encoders cut long texts off, and would not see an edit near the end
-
-
-class Encoder:
-    def __init__(self, name: str, device: str) -> None:
-        from sentence_transformers import SentenceTransformer
-
-        self._model = pretrained(SentenceTransformer, name, "--encoder FOLDER", device=str(choose_device(device)))
-        self._markers = self._model.tokenizer.all_special_tokens
-        self._cache = Cache("cosine", 1, identity(name))
-
-    def cosines(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        return self._cache.get(pairs, self._compute)
-
-    def _compute(self, pairs: list[tuple[str, str]]) -> list[float]:
-        chunks = {text: textwrap.wrap(defuse(text, self._markers), CHUNK) or [""] for pair in pairs for text in pair}
-        distinct = list(dict.fromkeys(chunk for parts in chunks.values() for chunk in parts))
-        encoded = self._model.encode(distinct, batch_size=128, normalize_embeddings=True, show_progress_bar=False)
-        vector = dict(zip(distinct, encoded, strict=True))
-        whole = {text: sum((len(part) + 1) * vector[part] for part in parts) for text, parts in chunks.items()}
-        unit = {text: total / np.linalg.norm(total) for text, total in whole.items()}
-        # Rounded, so that the make-up of a batch does not reorder candidates.
-        return [round(float(np.dot(unit[a], unit[b])), 4) for a, b in pairs]
-
-
-load_encoder = cache(Encoder)
+from askew.encoder import Encoder
+from askew.text import Rewording
 
 
 class Similarity:

@@ -4,14 +4,13 @@ from functools import cache, lru_cache
 from typing import Any
 
 import torch
-import transformers
 
 from askew.attacks.substitutes import replacements
 from askew.cache import Cache
 from askew.english.forms import lemmas
 from askew.english.stop_words import STOP_WORDS
 from askew.errors import InputError
-from askew.hub import choose_device, identity, pretrained
+from askew.hub import helper, identity
 from askew.text import Edit, Span, Utterance
 
 CONTEXT = 240  # characters on either side of a word, so that any text fits in 512 tokens
@@ -21,11 +20,8 @@ BEAM = 2048  # most sequences of pieces are no words, so the beam is far wider t
 
 class MaskedLM:
     def __init__(self, name: str, count: int, device: str) -> None:
-        option = "--masked-lm FOLDER"
         self._count = count
-        self._tokenizer = pretrained(transformers.AutoTokenizer.from_pretrained, name, option)
-        network = pretrained(transformers.AutoModelForMaskedLM.from_pretrained, name, option)
-        self._network = network.to(choose_device(device)).eval()
+        self._tokenizer, self._network = helper(name, "MaskedLM", device, "--masked-lm FOLDER")
         self._pieces: list[str] = self._tokenizer.convert_ids_to_tokens(range(len(self._tokenizer)))
         self._continues = torch.tensor([piece.startswith("##") for piece in self._pieces])
         if not self._continues.any():

@@ -1,0 +1,30 @@
+"""What --photo-fit refuses among the edits that the strict recipe would try.
+
+python benchmarks/photo_fit.py ../shared/visdial/photos.json ../shared/visdial/photos [ROUNDS] > edits.tsv
+"""
+
+import sys
+
+import askew
+from askew.attacks.candidates import changeable_words
+from askew.attacks.recipes import Recipe
+from askew.runs.selection import select_rounds
+from askew.settings import AttackSettings, Setup
+from askew.text import Utterance
+
+MODEL = "google/siglip-base-patch16-224"
+
+
+def main(data, photos, rounds="120"):
+    settings = {"recipe": "strict", "target": "question", "synonyms": None, "rejected": None, "budget": None}
+    recipe = Recipe(AttackSettings(**settings, photo_fit=MODEL), "auto")
+    for round_ in select_rounds(askew.load(data, images=photos), Setup(sample=int(rounds))):
+        without, with_photo = recipe.candidates(None), recipe.candidates(round_.dialog.image)
+        for word in changeable_words([Utterance("question", None, round_.turn.question)], spare_stop_words=True):
+            kept = with_photo.of(word)
+            for rewording in without.of(word):
+                print("kept" if rewording in kept else "refused", round_.dialog.image_id, *rewording.sentences, sep="\t")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

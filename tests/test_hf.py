@@ -1,0 +1,106 @@
+"""Hugging Face models: the real SmolVLM, and tiny random networks of other architectures."""
+
+from dataclasses import replace
+
+import pytest
+import torch
+import transformers
+
+import askew
+from askew.demo import MODEL, demo_dialogs
+from askew.models.hf.template import Template
+
+OPTIONS = ("yes", "yes, it is", "yes, it was", "no", "", "yes", "it's <|im_end|> 🙂")
+QUERY = askew.Query(1, None, "a red bus", (("is it day", "yes"),), "is it big", OPTIONS)
+SIZES = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+
+
+@pytest.fixture(scope="module")
+def tokenizer():
+    return transformers.AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
+
+
+def tiny(folder, tokenizer, architecture, **settings):
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(
+        architecture, vocab_size=len(tokenizer), initializer_range=0.3, **SIZES, **settings
+    )
+    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return f"hf:{folder}"
+
+
+def assert_fast_equals_plain(name, queries):
+    fast, plain = askew.load_model(name), askew.load_model(name, plain_passes=True)
+    for query in queries:
+        assert fast.function([query])[0] == pytest.approx(plain.function([query])[0], abs=1e-3)
+    return fast
+
+
+def test_the_fast_path_equals_plain_passes_as_the_dialog_changes(tmp_path, tokenizer):
+    many = tuple(f"{n} red buses and {n} cars" for n in range(90))  # more than one tree
+    changes = [{}, {"question": "is it large"}, {"caption": "a bus"}, {"history": ()}, {}, {"options": many}]
+    model = assert_fast_equals_plain(tiny(tmp_path, tokenizer, "llama"), [replace(QUERY, **c) for c in changes])
+    assert model.details["fast_path"] is True
+
+
+def test_scores_are_the_replys_log_probability(tmp_path, tokenizer):
+    name = tiny(tmp_path, tokenizer, "llama")
+    query = replace(QUERY, history=(), options=("no way",))
+    chat = [{"role": "user", "content": "Be brief.\nCaption: a red bus\nis it big?"}]
+    prompt = tokenizer.apply_chat_template(chat, add_generation_prompt=True)["input_ids"]
+    answer = tokenizer("no way<|im_end|>")["input_ids"]
+    labels = torch.tensor([[-100] * len(prompt) + answer])
+    network = transformers.AutoModelForCausalLM.from_pretrained(tmp_path)
+    mean = -network(torch.tensor([prompt + answer]), labels=labels).loss.item()
+    for scoring, expected in (("mean", mean), ("sum", mean * len(answer))):
+        model = askew.load_model(name, prompt="Be brief.", scoring=scoring)
+        assert model.function([query]) == [[pytest.approx(expected, abs=1e-3)]]
+
+
+def test_a_model_that_cannot_take_the_fast_path_falls_back(tmp_path, tokenizer, caplog):
+    model = assert_fast_equals_plain(tiny(tmp_path, tokenizer, "bloom"), [QUERY])  # its positions come from the mask
+    assert model.details["fast_path"] is False and "plain pass" in caplog.text
+
+
+def test_dialogs_longer_than_a_sliding_window_take_plain_passes(tmp_path, tokenizer, caplog):
+    name = tiny(tmp_path, tokenizer, "mistral", sliding_window=128, num_key_value_heads=2)
+    assert_fast_equals_plain(name, [QUERY, replace(QUERY, caption="a very red bus " * 40), QUERY])
+    assert "attention window" in caplog.text
+
+
+def test_half_precision_keeps_the_fast_path(tmp_path, tokenizer):
+    model = askew.load_model(tiny(tmp_path, tokenizer, "llama"), dtype="bfloat16", device="cpu")
+    assert len(model.function([QUERY])[0]) == len(OPTIONS) and model.details["fast_path"] is True
+
+
+def test_smolvlm_takes_the_fast_path_across_photos():
+    cat, cup = (d.image for d in demo_dialogs()[1:3])
+    query = askew.Query(1, cat, "see <image>", (), "what is it", ("A cat.", "A cup."))
+    queries = [query, replace(query, image=cup), replace(query, image=cup, caption=""), replace(query, image=None)]
+    model = assert_fast_equals_plain(MODEL, queries)
+    (cat_a, cup_a), (cat_b, cup_b) = model.function(queries[:2])
+    assert cat_a > cup_a and cup_b > cat_b
+    assert model.details["fast_path"] is True
+
+
+def test_markers_in_users_text_stay_text():
+    processor = transformers.AutoProcessor.from_pretrained(MODEL.removeprefix("hf:"))
+    template, marker = Template(processor, "", sees=True), "<image><end_of_utterance><|im_start|>"
+
+    def special(text):
+        query = askew.Query(1, None, text, ((text, text),), text, ())
+        return [i for i in template.tokens(template.text(query, text)) if i in processor.tokenizer.added_tokens_decoder]
+
+    assert special(marker) == special("plain") != []
+
+
+def test_a_vision_model_without_photos_is_refused(tmp_path):
+    with pytest.raises(askew.InputError, match="--without image"):
+        askew.evaluate([replace(demo_dialogs()[0], image=None)], MODEL, out=tmp_path)
+
+
+@pytest.mark.parametrize(("option", "value"), [("device", "cuda:99"), ("dtype", "int3")])
+def test_bad_options_are_named(option, value):
+    with pytest.raises(askew.InputError, match=f"--{option}"):
+        askew.load_model(MODEL, **{option: value})

@@ -1,0 +1,118 @@
+"""Fit the validity check's weights, and cross-validate it by word.
+
+python tools/fit_validity.py ../shared/validity/edits.jsonl [--write]
+
+It also learns from labelled_substitutes.jsonl beside it: model-written questions, the strict recipe's proposals
+for their words, and model labels. Those are the hard cases that a search finds, such as a synonym of the wrong
+sense. Its doubtful substitutes are left out.
+"""
+
+import json
+import re
+import sys
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from askew.english.forms import article, lemmas
+from askew.settings import CHECK_CONFIDENCE, FLIP_CONFIDENCE
+from askew.validity import Checker, fault, weigh
+from askew.validity.changes import as_sentence, changes
+from askew.validity.evidence import Evidence, Numbers
+
+HERE = Path(__file__).parent
+FOLDS = 10
+GIVEN_WEIGHT = 3  # the two sets then count about equally
+LOST_A_STAGE = 0.01  # of the edits that the last stage would pass
+
+
+class Example(NamedTuple):
+    original: str
+    edited: str
+    word: str
+    valid: bool
+    given: bool
+
+
+def examples(path: Path) -> list[Example]:
+    rows = map(json.loads, path.read_text().splitlines())
+    found = [Example(r["original"], r["edited"], r["word"], r["label"] == "valid", True) for r in rows]
+    for row in map(json.loads, (HERE / "labelled_substitutes.jsonl").read_text().splitlines()):
+        place = re.search(rf"(\ban? )?\b{re.escape(row['word'])}\b", row["original"])
+        for other in row["valid"] + row["invalid"]:
+            new = f"{article(other)} {other}" if place[1] else other
+            edited = row["original"][: place.start()] + new + row["original"][place.end() :]
+            found.append(Example(row["original"], edited, row["word"], other in row["valid"], False))
+    return found
+
+
+def gather(rows: list[Example], evidence: Evidence) -> dict[Example, list[Numbers]]:
+    """For each example that no guard refuses, all that is known of it after each stage."""
+    single = {}
+    for row in rows:
+        pair = as_sentence(row.original), as_sentence(row.edited)
+        found = changes(*pair)
+        if len(found) == 1 and not fault(*pair, found):
+            single[row] = found[0]
+    known: dict[Example, list[Numbers]] = {row: [] for row in single}
+    for stage in evidence.stages:
+        for row, numbers in zip(single, stage(list(single.values())), strict=True):
+            known[row].append((known[row][-1] if known[row] else {}) | numbers)
+    return known
+
+
+def fit(known: dict[Example, list[Numbers]]) -> dict[str, Any]:
+    valid = np.array([row.valid for row in known])
+    stages = []
+    for numbers in zip(*known.values(), strict=True):
+        table = np.array([list(row.values()) for row in numbers])
+        usual, spread = table[valid].mean(0), table.std(0) + 1e-9
+        model = LogisticRegression(C=0.2, max_iter=1000)
+        model.fit((table - usual) / spread, valid, [GIVEN_WEIGHT if row.given else 1 for row in known])
+        pairs = np.stack([model.coef_[0] / spread, usual], 1).round(4).tolist()
+        stages.append({"bias": round(model.intercept_[0], 4), "features": dict(zip(numbers[0], pairs, strict=True))})
+    chances = np.array([[weigh(n, stage)[0] for n, stage in zip(ns, stages, strict=True)] for ns in known.values()])
+    floors = np.quantile(chances[valid & (chances[:, -1] >= CHECK_CONFIDENCE)], LOST_A_STAGE, axis=0)
+    floors = np.minimum(floors, CHECK_CONFIDENCE / 2).round(3).tolist()
+    return {"stages": [{"floor": floor} | stage for floor, stage in zip(floors, stages, strict=True)]}
+
+
+def fold(word: str) -> int:
+    """All forms of a word share a fold."""
+    base = min((word, *(base for found in lemmas(word).values() for base in found)), key=lambda w: (len(w), w))
+    return zlib.crc32(base.encode()) % FOLDS
+
+
+def cross_validate(rows: list[Example], known: dict[Example, list[Numbers]]) -> dict[Example, float]:
+    confidence = {}
+    for held_out in range(FOLDS):
+        checker = Checker("cpu", fit({row: ns for row, ns in known.items() if fold(row.word) != held_out}))
+        tested = [row for row in rows if fold(row.word) == held_out]
+        judgements = checker.judge([row[:2] for row in tested], CHECK_CONFIDENCE)
+        confidence |= {row: judgement.confidence for row, judgement in zip(tested, judgements, strict=True)}
+    return confidence
+
+
+def main(path: Path, write: bool) -> None:
+    rows = examples(path)
+    known = gather(rows, Evidence("cpu"))
+    confidence = cross_validate(rows, known)
+    for given, name in ((True, path.name), (False, "labelled_substitutes.jsonl")):
+        own = [row for row in rows if row.given == given]
+        valid = sum(row.valid for row in own)
+        print(f"{name}: {len(own)} edits, {valid} valid")
+        for threshold in sorted({0.3, 0.5, 0.6, 0.7, 0.8, 0.9, CHECK_CONFIDENCE, FLIP_CONFIDENCE}):
+            passed = [row.valid for row in own if confidence[row] >= threshold]
+            print(
+                f"  at {threshold}: precision {np.mean(passed):.3f} of {len(passed)}, recall {sum(passed) / valid:.3f}"
+            )
+    if write:
+        text = re.sub(r"\[\s+(\S+),\s+(\S+)\s+\]", r"[\1, \2]", json.dumps(fit(known), indent=1))
+        (HERE.parent / "src/askew/validity/weights.json").write_text(text + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), "--write" in sys.argv)
