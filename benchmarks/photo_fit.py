@@ -23,7 +23,9 @@ def main(data, photos, rounds="120"):
         for word in changeable_words([Utterance("question", None, round_.turn.question)], spare_stop_words=True):
             kept = with_photo.of(word)
             for rewording in without.of(word):
-                print("kept" if rewording in kept else "refused", round_.dialog.image_id, *rewording.sentences, sep="\t")
+                print(
+                    "kept" if rewording in kept else "refused", round_.dialog.image_id, *rewording.sentences, sep="\t"
+                )
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from askew.validity.evidence import Evidence, Numbers
 HERE = Path(__file__).parent
 FOLDS = 10
 GIVEN_WEIGHT = 3  # the two sets then count about equally
+THRESHOLDS = sorted({0.3, 0.5, 0.6, 0.7, 0.9, CHECK_CONFIDENCE, FLIP_CONFIDENCE})
 LOST_A_STAGE = 0.01  # of the edits that the last stage would pass
 
 
@@ -74,10 +75,11 @@ def fit(known: dict[Example, list[Numbers]]) -> dict[str, Any]:
         model.fit((table - usual) / spread, valid, [GIVEN_WEIGHT if row.given else 1 for row in known])
         pairs = np.stack([model.coef_[0] / spread, usual], 1).round(4).tolist()
         stages.append({"bias": round(model.intercept_[0], 4), "features": dict(zip(numbers[0], pairs, strict=True))})
-    chances = np.array([[weigh(n, stage)[0] for n, stage in zip(ns, stages, strict=True)] for ns in known.values()])
-    floors = np.quantile(chances[valid & (chances[:, -1] >= CHECK_CONFIDENCE)], LOST_A_STAGE, axis=0)
-    floors = np.minimum(floors, CHECK_CONFIDENCE / 2).round(3).tolist()
-    return {"stages": [{"floor": floor} | stage for floor, stage in zip(floors, stages, strict=True)]}
+    logits = np.array([[weigh(n, stage)[0] for n, stage in zip(ns, stages, strict=True)] for ns in known.values()])
+    # How far below the threshold an edit that passes in the end may lie at each stage.
+    needed = np.log(CHECK_CONFIDENCE / (1 - CHECK_CONFIDENCE))
+    slacks = np.quantile(needed - logits[valid & (logits[:, -1] >= needed)], 1 - LOST_A_STAGE, axis=0).clip(0).round(2)
+    return {"stages": [{"slack": slack} | stage for slack, stage in zip(slacks.tolist(), stages, strict=True)]}
 
 
 def fold(word: str) -> int:
@@ -86,26 +88,28 @@ def fold(word: str) -> int:
     return zlib.crc32(base.encode()) % FOLDS
 
 
-def cross_validate(rows: list[Example], known: dict[Example, list[Numbers]]) -> dict[Example, float]:
-    confidence = {}
+def cross_validate(rows: list[Example], known: dict[Example, list[Numbers]]) -> dict[float, list[Example]]:
+    """By threshold, the examples that the whole check passes when it has not been fitted on their word."""
+    passed: dict[float, list[Example]] = {threshold: [] for threshold in THRESHOLDS}
     for held_out in range(FOLDS):
         checker = Checker("cpu", fit({row: ns for row, ns in known.items() if fold(row.word) != held_out}))
         tested = [row for row in rows if fold(row.word) == held_out]
-        judgements = checker.judge([row[:2] for row in tested], CHECK_CONFIDENCE)
-        confidence |= {row: judgement.confidence for row, judgement in zip(tested, judgements, strict=True)}
-    return confidence
+        for threshold in THRESHOLDS:
+            judgements = checker.judge([row[:2] for row in tested], threshold)
+            passed[threshold] += [row for row, judgement in zip(tested, judgements, strict=True) if judgement.valid]
+    return passed
 
 
 def main(path: Path, write: bool) -> None:
     rows = examples(path)
     known = gather(rows, Evidence("cpu"))
-    confidence = cross_validate(rows, known)
+    results = cross_validate(rows, known)
     for given, name in ((True, path.name), (False, "labelled_substitutes.jsonl")):
         own = [row for row in rows if row.given == given]
         valid = sum(row.valid for row in own)
         print(f"{name}: {len(own)} edits, {valid} valid")
-        for threshold in sorted({0.3, 0.5, 0.6, 0.7, 0.8, 0.9, CHECK_CONFIDENCE, FLIP_CONFIDENCE}):
-            passed = [row.valid for row in own if confidence[row] >= threshold]
+        for threshold in THRESHOLDS:
+            passed = [row.valid for row in results[threshold] if row.given == given]
             print(
                 f"  at {threshold}: precision {np.mean(passed):.3f} of {len(passed)}, recall {sum(passed) / valid:.3f}"
             )

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from askew.cache import digest, file_digest
 from askew.errors import InputError, describe
+
+_helpers: dict[tuple[str, str, Any], tuple[Any, Any]] = {}
 
 
 def _located(name: str) -> str:
@@ -28,15 +29,17 @@ def pretrained(load: Callable[..., Any], name: str, option: str | None = None, *
         raise InputError(f"cannot load {name} ({describe(error)}). Without a network, {advice}") from error
 
 
-@cache
 def helper(name: str, head: str, device: str, option: str | None = None) -> tuple[Any, Any]:
     """A helper model's tokenizer and network, loaded once a process. `head` is as in AutoModelFor..."""
     import torch
     import transformers
 
-    tokenizer = pretrained(transformers.AutoTokenizer.from_pretrained, name, option)
-    load = getattr(transformers, f"AutoModelFor{head}").from_pretrained
-    return tokenizer, pretrained(load, name, option, dtype=torch.float32).to(choose_device(device)).eval()
+    key = name, head, choose_device(device)
+    if key not in _helpers:
+        tokenizer = pretrained(transformers.AutoTokenizer.from_pretrained, name, option)
+        load = getattr(transformers, f"AutoModelFor{head}").from_pretrained
+        _helpers[key] = tokenizer, pretrained(load, name, option, dtype=torch.float32).to(key[2]).eval()
+    return _helpers[key]
 
 
 def identity(name: str) -> str:

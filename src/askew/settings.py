@@ -11,8 +11,8 @@ RecipeName: TypeAlias = Literal["strict", "bert-attack", "textfooler"]
 Target: TypeAlias = Literal["question", "history"]
 
 # The least confidence of the validity check. A search seeks out its mistakes, so a flip has to clear more.
-CHECK_CONFIDENCE = 0.5
-FLIP_CONFIDENCE = 0.7
+CHECK_CONFIDENCE = 0.6
+FLIP_CONFIDENCE = 0.8
 
 
 class _Settings(BaseModel):

@@ -35,7 +35,7 @@ class Checker:
         parts = [changes(*pair) for pair in texts]
         faults = [fault(*pair, found) for pair, found in zip(texts, parts, strict=True)]
         unsettled = [change for found, why in zip(parts, faults, strict=True) if not why for change in found]
-        weighed = self._weigh(list(dict.fromkeys(unsettled)))
+        weighed = self._weigh(list(dict.fromkeys(unsettled)), threshold)
         judgements = []
         for found, why in zip(parts, faults, strict=True):
             confidence = 0 if why else round(math.prod(weighed[change][0] for change in found), 3)
@@ -46,18 +46,22 @@ class Checker:
             judgements.append(Judgement(valid=valid, confidence=confidence, reason=reason))
         return judgements
 
-    def _weigh(self, alive: list[Change]) -> dict[Change, tuple[float, str]]:
+    def _weigh(self, alive: list[Change], threshold: float) -> dict[Change, tuple[float, str]]:
         """Each change's chance of being valid, and what speaks most against it."""
         known: dict[Change, Numbers] = {change: {} for change in alive}
-        weighed = {}
+        weighed, logits = {}, {}
         for gather, stage in zip(self.evidence.stages, self.weights["stages"], strict=True):
             for change, numbers in zip(alive, gather(alive), strict=True):
                 known[change] |= numbers
-                chance, against = weigh(known[change], stage)
+                logits[change], against = weigh(known[change], stage)
                 siblings = against in ("meaning", "entailment") and known[change]["meaning: sibling"] > 0.6
                 reason = _SIBLINGS if siblings else _REASONS[against]
-                weighed[change] = chance, reason.format(old=change.word.text, new=change.substitute.text)
-            alive = [change for change in alive if weighed[change][0] >= stage["floor"]]
+                weighed[change] = (
+                    _chance(logits[change]),
+                    reason.format(old=change.word.text, new=change.substitute.text),
+                )
+            # The slack is as much as the later stages are seen to add.
+            alive = [change for change in alive if _chance(logits[change] + stage["slack"]) >= threshold]
         return weighed
 
 
@@ -70,12 +74,15 @@ def fault(original: str, edited: str, found: list[Change]) -> str | None:
 
 
 def weigh(numbers: Numbers, stage: dict[str, Any]) -> tuple[float, str]:
-    """Each number counts by how far it lies from that of the usual valid edit."""
+    """The logit, and the topic that lowers it most. Each number counts by how far it lies from that of the usual valid edit."""
     by_topic = dict.fromkeys(_REASONS, 0.0)
     for name, (weight, usual) in stage["features"].items():
         by_topic[name.partition(":")[0]] += weight * (numbers[name] - usual)
-    chance = (1 + math.tanh((stage["bias"] + sum(by_topic.values())) / 2)) / 2
-    return chance, min(by_topic, key=by_topic.__getitem__)
+    return stage["bias"] + sum(by_topic.values()), min(by_topic, key=by_topic.__getitem__)
+
+
+def _chance(logit: float) -> float:
+    return (1 + math.tanh(logit / 2)) / 2
 
 
 load_checker = cache(Checker)
