@@ -16,8 +16,7 @@ MODEL = "google/siglip-base-patch16-224"
 
 
 def main(data, photos, rounds="120"):
-    settings = {"recipe": "strict", "target": "question", "synonyms": None, "rejected": None, "budget": None}
-    recipe = Recipe(AttackSettings(**settings, photo_fit=MODEL), "auto")
+    recipe = Recipe(AttackSettings(photo_fit=MODEL), "auto")
     for round_ in select_rounds(askew.load(data, images=photos), Setup(sample=int(rounds))):
         without, with_photo = recipe.candidates(None), recipe.candidates(round_.dialog.image)
         for word in changeable_words([Utterance("question", None, round_.turn.question)], spare_stop_words=True):

@@ -8,6 +8,7 @@ import transformers
 
 import askew
 from askew.demo import MODEL, demo_dialogs
+from askew.models.chat import Wording
 from askew.models.hf.template import Template
 
 OPTIONS = ("yes", "yes, it is", "yes, it was", "no", "", "yes", "it's <|im_end|> 🙂")
@@ -86,7 +87,7 @@ def test_smolvlm_takes_the_fast_path_across_photos():
 
 def test_markers_in_users_text_stay_text():
     processor = transformers.AutoProcessor.from_pretrained(MODEL.removeprefix("hf:"))
-    template, marker = Template(processor, "", sees=True), "<image><end_of_utterance><|im_start|>"
+    template, marker = Template(processor, Wording(""), sees=True), "<image><end_of_utterance><|im_start|>"
 
     def special(text):
         query = askew.Query(1, None, text, ((text, text),), text, ())
@@ -104,3 +105,10 @@ def test_a_vision_model_without_photos_is_refused(tmp_path):
 def test_bad_options_are_named(option, value):
     with pytest.raises(askew.InputError, match=f"--{option}"):
         askew.load_model(MODEL, **{option: value})
+
+
+def test_written_answers_are_the_same_on_both_paths(tmp_path, tokenizer):
+    name, query = tiny(tmp_path, tokenizer, "llama"), replace(QUERY, options=())
+    fast, plain = (askew.load_model(name, max_tokens=6, system="Hi.", plain_passes=p) for p in (False, True))
+    queries = [query, query, replace(query, question="is it small"), replace(query, history=())]
+    assert fast.function(queries) == plain.function(queries) and all(fast.function(queries))

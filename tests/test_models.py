@@ -74,6 +74,7 @@ def test_a_model_sees_the_earlier_turns_and_no_more(tmp_path):
         "q1",
         OPTIONS,
         None,
+        "",
     )
     assert seen("image") == dataclasses.replace(whole, image_id=None, image=None)
     assert seen("history") == dataclasses.replace(whole, caption="", history=())

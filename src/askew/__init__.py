@@ -10,13 +10,14 @@ if TYPE_CHECKING:
     from askew.errors import InputError
     from askew.models import load_model
     from askew.runs.folder import Run
-    from askew.settings import Tuning
+    from askew.settings import Server, Tuning
 
 __all__ = [
     "Dialog",
     "InputError",
     "Query",
     "Run",
+    "Server",
     "Tuning",
     "Turn",
     "attack",
@@ -32,6 +33,7 @@ _HOMES = {
     "InputError": "errors",
     "Query": "dialog",
     "Run": "runs.folder",
+    "Server": "settings",
     "Tuning": "settings",
     "Turn": "dialog",
     "attack": "api",

@@ -35,6 +35,7 @@ _FILLER = frozenset(
     "look appear seem think maybe probably possibly guess believe see say image photo picture color kind type sort "
     "one visible really mostly approximately total answer show".split()
 )
+_PARAGRAPH = 15  # words
 _SYNONYM = 0.35  # the strength of relation at which two words count as one
 
 
@@ -49,6 +50,8 @@ def agree(question: str, reply: str, reference: str) -> bool | None:
     given, wanted = _stance(reply, closed), _stance(reference, closed)
     if "doubt" in (given, wanted):
         return given == wanted
+    if min(len(words(reply)), len(words(reference))) >= _PARAGRAPH and not (given and wanted and given != wanted):
+        return _same_paragraph(reply, reference)
     if closed and (" or " not in question or (given and wanted)):
         given, wanted = given or _implied(question, reply), wanted or _implied(question, reference)
         if given and wanted:
@@ -113,6 +116,25 @@ def _same_facts(question: str, reply: str, reference: str) -> bool | None:
     return any(_among(term, given) for term in wanted - asked or wanted)
 
 
+def _same_paragraph(reply: str, reference: str) -> bool | None:
+    """One clash of fact is enough to disagree; to agree, the two have to say nearly the same."""
+    clauses = [[(_terms(c), bool(_NEGATION.search(c))) for c in re.split(r"[.!?;] ", text)] for text in (reply, reference)]
+    for wanted, denied in clauses[1]:
+        given, also_denied = max(clauses[0], key=lambda clause: len(clause[0] & wanted) / (len(clause[0] | wanted) + 1))
+        lost, new = _unmatched(wanted, given), _unmatched(given, wanted)
+        if len(wanted) - len(lost) < max(1, len(lost)):
+            continue  # no sentence of the reply is about the same thing
+        swapped = len(lost) == len(new) == 1 or any(_opposed(a, b) for a in lost for b in new)
+        if swapped or (denied != also_denied and not lost and not new):
+            return False
+    given, wanted = _terms(reply), _terms(reference)
+    return True if len(_unmatched(wanted, given)) <= 0.2 * len(wanted) else None
+
+
+def _unmatched(terms: set[str], others: set[str]) -> set[str]:
+    return {term for term in terms if not _among(term, others)}
+
+
 def _count(answer: str, terms: set[str]) -> set[str]:
     return terms | {"0"} if _NO.match(answer) or " no " in answer else terms
 
@@ -134,4 +156,4 @@ def _among(term: str, others: set[str]) -> bool:
 
 
 def _opposed(a: str, b: str) -> bool:
-    return {a, b} <= COLOURS or Relation(a, b).opposite >= 0.2
+    return {a, b} <= COLOURS or (a + b).isdecimal() or Relation(a, b).opposite >= 0.2

@@ -29,6 +29,7 @@ class Query:
     question: str
     options: tuple[str, ...]
     features: Features | None = field(default=None, compare=False, repr=False)
+    system: str = ""  # a logged conversation's system prompt
 
     def history_utterances(self) -> list[Utterance]:
         found = [Utterance("caption", None, self.caption)]
@@ -54,15 +55,27 @@ class Turn:
     answer: str | None = None
     options: Sequence[str] = ()
     relevance: tuple[float, ...] | None = None  # one for each option
+    other_answers: tuple[str, ...] = ()  # acceptable too
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        return () if self.answer is None else (self.answer, *self.other_answers)
 
 
 @dataclass(frozen=True, slots=True)
 class Dialog:
-    image_id: ImageId
+    image_id: ImageId  # no two dialogs of a run have the same
     caption: str
     turns: tuple[Turn, ...]
     image: Path | None = None
     features: Mapping[ImageId, Features] | None = field(default=None, compare=False, repr=False)
+    system: str = ""
+    first_round: int = 1  # the turns before it are only history
+    alias: ImageId | None = None  # the id that a model is told, where several dialogs are about one image
+
+    @property
+    def shown_id(self) -> ImageId:
+        return self.image_id if self.alias is None else self.alias
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +99,12 @@ class Round:
         sees_image, sees_history = "image" not in without, "history" not in without
         earlier = dialog.turns[: self.round_id - 1] if sees_history else ()
         return Query(
-            image_id=dialog.image_id if sees_image else None,
+            image_id=dialog.shown_id if sees_image else None,
             image=dialog.image if sees_image else None,
             caption=dialog.caption if sees_history else "",
             history=tuple((turn.question, turn.answer or "") for turn in earlier),
             question=self.turn.question,
             options=tuple(self.turn.options),
-            features=dialog.features[dialog.image_id] if sees_image and dialog.features is not None else None,
+            features=dialog.features[dialog.shown_id] if sees_image and dialog.features is not None else None,
+            system=dialog.system,
         )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askew.cache import Cache
 from askew.hub import choose_device, identity, pretrained
@@ -25,14 +26,19 @@ class Encoder:
         return self._cache.get(pairs, self._compute)
 
     def _compute(self, pairs: list[tuple[str, str]]) -> list[float]:
-        chunks = {text: textwrap.wrap(defuse(text, self._markers), CHUNK) or [""] for pair in pairs for text in pair}
-        distinct = list(dict.fromkeys(chunk for parts in chunks.values() for chunk in parts))
-        encoded = self._model.encode(distinct, batch_size=128, normalize_embeddings=True, show_progress_bar=False)
-        vector = dict(zip(distinct, encoded, strict=True))
-        whole = {text: sum((len(part) + 1) * vector[part] for part in parts) for text, parts in chunks.items()}
-        unit = {text: total / np.linalg.norm(total) for text, total in whole.items()}
+        texts = list(dict.fromkeys(text for pair in pairs for text in pair))
+        unit = dict(zip(texts, self.embed(texts), strict=True))
         # Rounded, so that the make-up of a batch does not reorder candidates.
         return [round(float(np.dot(unit[a], unit[b])), 4) for a, b in pairs]
+
+    def embed(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:
+        """Unit vectors."""
+        chunks = [textwrap.wrap(defuse(text, self._markers), CHUNK) or [""] for text in texts]
+        distinct = list(dict.fromkeys(chunk for parts in chunks for chunk in parts))
+        encoded = self._model.encode(distinct, batch_size=128, normalize_embeddings=True, show_progress_bar=False)
+        vector = dict(zip(distinct, encoded, strict=True))
+        totals = [np.sum([(len(part) + 1) * vector[part] for part in parts], axis=0) for parts in chunks]
+        return [total / np.linalg.norm(total) for total in totals]
 
 
 load_encoder = cache(Encoder)

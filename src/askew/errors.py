@@ -11,6 +11,14 @@ class ModelError(Exception):
     """The model failed on one round. That round is recorded as an error and the run goes on."""
 
 
+class Stopped(Exception):
+    """The run cannot go on for now. It is summed up as it stands, and the same command resumes it."""
+
+    def __init__(self, reason: str, *, by_user: bool) -> None:
+        super().__init__(reason)
+        self.by_user = by_user  # by a limit that they set
+
+
 def describe(error: BaseException) -> str:
     """One short line about somebody else's exception."""
     if isinstance(error, ValidationError):

@@ -31,6 +31,14 @@ class Judgement(BaseModel):
     reason: str
 
 
+class Control(BaseModel):
+    """What came of asking the unedited question again."""
+
+    asked: int
+    differed: bool  # at least once
+    flipped: bool  # by the rule that confirms a flip
+
+
 class Record(BaseModel):
     image_id: ImageId
     round_id: int
@@ -61,6 +69,8 @@ class Record(BaseModel):
     changed_share: float | None = None
     changeable: dict[Field, int] = {}  # words that could have changed
     screened: dict[str, tuple[int, int]] = {}  # by constraint: candidates seen and refused
+    tried: list[list[Edit]] = []  # each candidate that the model was asked about
+    control: Control | None = None
 
     scores_before: list[float] | None = None
     scores_after: list[float] | None = None
@@ -81,13 +91,17 @@ class StoredDialog(BaseModel):
     image_id: ImageId
     caption: str
     turns: list[StoredTurn]
+    system: str = ""
+    alias: ImageId | None = None
+    image: str | None = None  # where the photo was
     thumbnail: str | None = None  # a file in thumbnails/
 
-    def rewording(self, record: Record) -> Rewording:
-        """The record's edits, on the utterance that they belong to."""
-        field, turn = (record.edits[0].field, record.edits[0].turn) if record.edits else ("question", None)
+    def rewording(self, record: Record, edits: list[Edit] | None = None) -> Rewording:
+        """The record's own edits, or others of its round, on the utterance that they belong to."""
+        edits = record.edits if edits is None else edits
+        field, turn = (edits[0].field, edits[0].turn) if edits else ("question", None)
         source = self.turns[(turn or record.round_id) - 1]
         text = (
             self.caption if field == "caption" else source.answers[0] if field == "history_answer" else source.question
         )
-        return Rewording(Utterance(field, turn, text), tuple(record.edits))
+        return Rewording(Utterance(field, turn, text), tuple(edits))

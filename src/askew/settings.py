@@ -3,16 +3,18 @@
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from askew.errors import InputError, describe
 
 RecipeName: TypeAlias = Literal["strict", "bert-attack", "textfooler"]
 Target: TypeAlias = Literal["question", "history"]
+Answers: TypeAlias = Literal["ranked", "free", "consistent"]
 
 # The least confidence of the validity check. A search seeks out its mistakes, so a flip has to clear more.
 CHECK_CONFIDENCE = 0.6
 FLIP_CONFIDENCE = 0.8
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class _Settings(BaseModel):
@@ -32,13 +34,31 @@ class Setup(_Settings):
     limit: int | None = Field(default=None, ge=1)
     sample: int | None = Field(default=None, ge=1)
     without: tuple[Literal["image", "history"], ...] = ()
+    answers: Answers | None = None  # None: ranked where the data and the model allow it
     seed: int = 0
+
+    @field_validator("without", mode="before")
+    @classmethod
+    def _in_any_order(cls, without: Any) -> Any:
+        return [without] if isinstance(without, str) else sorted(set(without))
 
     @model_validator(mode="after")
     def _one_way_to_choose(self) -> Self:
         if self.limit and self.sample:
             raise ValueError("give --limit or --sample, not both")
         return self
+
+
+class Server(_Settings):
+    """How to reach an `openai:` model. None of it is stored with a run but the address."""
+
+    base_url: str = Field(pattern=r"^https?://[^/]")
+    key_variable: str = "OPENAI_API_KEY"
+    headers: dict[str, str] = Field(default={}, repr=False)
+    concurrency: int = Field(default=4, ge=1, le=100)
+    timeout: float = Field(default=120, gt=0)
+    retries: int = Field(default=4, ge=0)
+    max_requests: int | None = Field(default=None, ge=0)
 
 
 class Tuning(_Settings):
@@ -50,7 +70,7 @@ class Tuning(_Settings):
     tagger: Literal["hanta", "spacy"] = "hanta"
     similarity: float = Field(default=0.5, ge=-1, le=1)
     similarity_scale: Literal["cosine", "angular"] = "cosine"
-    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    encoder: str = ENCODER
     grammar: str = Field(default="off", pattern=r"^(off|embedded|https?://.+)$")
     masked_lm: str = "google-bert/bert-base-uncased"
     candidates: int | None = Field(default=None, ge=1, le=1000)
@@ -65,11 +85,11 @@ class Tuning(_Settings):
 
 
 class AttackSettings(Tuning):
-    recipe: RecipeName
-    target: Target
-    synonyms: Path | None
-    rejected: Path | None
-    budget: int | None = Field(ge=0)
+    recipe: RecipeName = "strict"
+    target: Target = "question"
+    synonyms: Path | None = None
+    rejected: Path | None = None
+    budget: int | None = Field(default=None, ge=0)
 
     @model_validator(mode="after")
     def _fits_the_recipe(self) -> Self:

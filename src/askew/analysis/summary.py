@@ -3,10 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from askew.analysis.intervals import Estimate, estimate
+from askew.data.files import json_lines
 from askew.records import OUTCOMES, Record
 from askew.runs.folder import FORMAT, Run
 
@@ -27,12 +29,14 @@ def summarize(run: Run) -> dict[str, Any]:
             "measured": before["r@1"].count,
             "with_relevance": before["ndcg"].count,
         },
+        "answers": run.info["settings"]["answers"],
         "before": {name: found.mean for name, found in before.items()},
         "intervals": {"before": {name: found.interval for name, found in before.items()}},
         "outcomes": {outcome: outcomes[outcome] for outcome in OUTCOMES},
         "calls": run.info["check_calls"] + sum(record.calls for record in run.record_lines()),
         "seconds": run.info["seconds"],
-        "warnings": list(run.info["warnings"].values()),
+        "warnings": [*run.info["notes"], *run.info["warnings"].values()],
+        "stopped": run.info["stopped"],
     }
     if run.info["command"] == "attack":
         _add_after(summary, records)
@@ -40,7 +44,29 @@ def summarize(run: Run) -> dict[str, Any]:
         _add_attack(summary, records)
         if run.info["settings"]["target"] == "history":
             _add_history(summary, records)
+    if controlled := [record for record in records if record.control]:
+        summary["control"] = {
+            "differed": _rate(controlled, lambda r: r.control and r.control.differed),
+            "flipped": _rate(controlled, lambda r: r.control and r.control.flipped),
+        }
+    for part, name in (("server", "replies.jsonl"), ("judge_server", "judge-replies.jsonl")):
+        if (run.path / name).exists():
+            summary[part] = _usage(run.path / name)
+    if summary["answers"] == "consistent":  # agreeing with itself is no accuracy
+        for group in (summary, summary["intervals"]):
+            group |= {
+                part: dict.fromkeys(METRICS)
+                for part in ("before", "after", "change", "relative_change")
+                if part in group
+            }
     return summary
+
+
+def _usage(path: Path) -> dict[str, int]:
+    usage = Counter(requests=0, prompt_tokens=0, completion_tokens=0)
+    for _, line in json_lines(path):
+        usage.update(requests=1, **{name: line.get(name, 0) for name in ("prompt_tokens", "completion_tokens")})
+    return dict(usage)
 
 
 def _metric(record: Record, name: str, when: str) -> float | None:
@@ -130,7 +156,7 @@ def _add_history(summary: dict[str, Any], records: list[Record]) -> None:
     asked = [record for record in records if record.queries.probe or record.queries.candidate]
     reads_history = any(record.responsive for record in asked) if asked else None
     summary["history"] = {
-        "reads_history": reads_history,
+        "reads_history": reads_history if ranked else reads_history or None,
         "probability_fell": _rate(ranked, lambda r: r.edits and (r.log_p_after or 0) < (r.log_p_before or 0)),
         "perplexity": {when: perplexity(ranked, when) for when in ("before", "after")},
         "perplexity_where_top_held": {when: perplexity(held, when) for when in ("before", "after")},
@@ -145,5 +171,5 @@ def _add_history(summary: dict[str, Any], records: list[Record]) -> None:
             for part in HISTORY_PARTS
         },
     }
-    if reads_history is False:
+    if reads_history is False and ranked:  # written answers may hold though the history is read
         summary["warnings"].append("This model reads no history: no change to it moved a score or an answer.")

@@ -12,7 +12,14 @@ from askew.attacks.search import Attempt, ordered
 from askew.attacks.verdicts import clean_record, measures
 from askew.dialog import Query, Round
 from askew.records import Outcome, Queries, Record
+from askew.settings import AttackSettings
 from askew.text import Rewording, Utterance, words
+
+
+def target_words(query: Query, settings: AttackSettings) -> list[Word]:
+    on_history = settings.target == "history"
+    targets = query.history_utterances() if on_history else [Utterance("question", None, query.question)]
+    return changeable_words(targets, settings.stop_words)
 
 
 def attack_round(
@@ -28,8 +35,7 @@ def attack_round(
     if not (can_flip or (on_history and goal.clean.loss is not None)):
         return record
 
-    targets = query.history_utterances() if on_history else [Utterance("question", None, query.question)]
-    changeable = changeable_words(targets, settings.stop_words)
+    changeable = target_words(query, settings)
     candidates = recipe.candidates(round_.dialog.image)
     attempt, outcome = _search(changeable, candidates, oracle, recipe, Random(f"{seed}/{round_.key}"))
 
@@ -48,6 +54,9 @@ def attack_round(
     record.outcome = outcome if can_flip else record.outcome
     record.attacked, record.responsive = True, oracle.responsive
     record.queries, record.screened = Queries(**oracle.spent), candidates.screened
+    record.control = goal.control(oracle.spent["candidate"])
+    if not on_history or settings.recipe == "strict":  # the paper's history attack tries hundreds a round
+        record.tried = [list(rewording.edits) for rewording in oracle.tried]
     record.changeable = dict(Counter(word.utterance.field for word in changeable))
     return record
 
@@ -67,7 +76,7 @@ def _search(
         return best, "budget_spent"
     if not oracle.tried:
         return best, "no_candidates"
-    return best, "unsure" if any(verdict.flipped is None for verdict in oracle.tried) else "held"
+    return best, "unsure" if any(verdict.flipped is None for verdict in oracle.tried.values()) else "held"
 
 
 def _with_edits(record: Record, round_: Round, rewording: Rewording, verdict: Verdict, recipe: Recipe) -> Record:

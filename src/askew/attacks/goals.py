@@ -9,6 +9,7 @@ from askew.answers import agree
 from askew.dialog import Query, Round
 from askew.metrics import Ranking, Scores
 from askew.models.contract import Caller
+from askew.records import Control
 
 ROUNDING = 1e-4  # a smaller change of the loss may come from the make-up of a batch
 
@@ -25,6 +26,7 @@ class Verdict:
 class Goal(Protocol):
     clean: Verdict
     batch_size: int
+    noisy: bool  # whether a flip has to be confirmed before a search believes it
 
     def verdicts(self, queries: Sequence[Query]) -> list[Verdict]: ...
 
@@ -36,6 +38,8 @@ class Goal(Protocol):
     def confirm(self, query: Query) -> Verdict:
         """The verdict on a text when it is asked afresh."""
 
+    def control(self, tries: int) -> Control | None: ...
+
 
 class RankingGoal:
     """Push an answer off the top: the true one, or with `change_any` whichever is there."""
@@ -46,7 +50,7 @@ class RankingGoal:
         self._clean = Ranking(self._options, clean)
         true = self._turn.answer
         self._defended = self._clean.top(true) if change_any or true is None else true
-        self.batch_size = caller.model.batch_size
+        self.batch_size, self.noisy = 1 if caller.model.remote else caller.model.batch_size, False
         self.clean = self._verdict(self._clean)
 
     def _verdict(self, ranking: Ranking) -> Verdict:
@@ -75,4 +79,7 @@ class RankingGoal:
         return new == 0 or new < min(0.5, relevance[self._defended])
 
     def confirm(self, query: Query) -> Verdict:
-        return self.verdicts([query])[0]
+        return self._verdict(Ranking(self._options, self._caller.scores([query], take=1)[0]))
+
+    def control(self, tries: int) -> None:
+        return None

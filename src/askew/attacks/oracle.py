@@ -23,7 +23,7 @@ class Oracle:
         self.clean = goal.clean
         self.spent: dict[Kind, int] = {"clean": 0 if budget == 0 else 1, "probe": 0, "candidate": 0}
         self.flipped_at: int | None = None  # the query that first met the goal
-        self.tried: list[Verdict] = []  # the verdicts on candidates
+        self.tried: dict[Rewording, Verdict] = {}  # the candidates
 
     @property
     def responsive(self) -> bool:
@@ -39,7 +39,9 @@ class Oracle:
     def try_each(self, candidates: Sequence[Rewording]) -> Iterator[tuple[Rewording, Verdict]]:
         """Lazy: a candidate counts as a query only once the search takes its verdict."""
         for candidate, verdict in self._ask(candidates, "candidate"):
-            self.tried.append(verdict)
+            if verdict.flipped and self._goal.noisy:
+                verdict = self._goal.confirm(self._query.reworded(candidate))
+            self.tried[candidate] = verdict
             if verdict.flipped and self.flipped_at is None:
                 self.flipped_at = sum(self.spent.values())
             yield candidate, verdict

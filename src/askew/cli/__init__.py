@@ -6,13 +6,15 @@ from typing import Annotated
 import typer
 
 import askew
-from askew.cli import attack, check, demo, evaluate, fetch, report, terminal
+from askew.cli import attack, augment, check, demo, evaluate, fetch, prepare, report, terminal
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("demo")(demo.demo)
+app.command("prepare")(prepare.prepare)
 app.command("eval")(evaluate.evaluate)
 app.command("attack")(attack.attack)
 app.command("check")(check.check)
+app.command("augment")(augment.augment)
 app.command("report")(report.report)
 app.command("fetch")(fetch.fetch)
 

@@ -2,9 +2,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-import askew
 from askew.cli import terminal
-from askew.cli.options import DataOptions, ModelOptions, Out, RoundOptions, given, grouped, panel
+from askew.cli.options import (
+    DataOptions,
+    DryRun,
+    JudgeOptions,
+    ModelOptions,
+    Out,
+    RoundOptions,
+    ServerOptions,
+    given,
+    grouped,
+    panel,
+)
 
 _attack, _tuning = panel("Attack"), panel("Finer settings")
 
@@ -42,12 +52,23 @@ class TuningOptions:
 
 @grouped
 def attack(
-    data: DataOptions, out: Out, model: ModelOptions, attack: AttackOptions, rounds: RoundOptions, tuning: TuningOptions
+    data: DataOptions,
+    out: Out,
+    model: ModelOptions,
+    attack: AttackOptions,
+    rounds: RoundOptions,
+    server: ServerOptions,
+    judge: JudgeOptions,
+    tuning: TuningOptions,
+    dry_run: DryRun = False,
 ) -> None:
     """Look for rewordings that change a model's right answers."""
-    finer = askew.Tuning(**given(tuning))
-    dialogs, loaded = data.load(), model.load()
-    with terminal.round_progress() as progress:
-        run = askew.attack(dialogs, loaded, out=out, tuning=finer, progress=progress, **given(attack), **given(rounds))
-    terminal.show_run(run)
-    terminal.finish(run)
+    from askew.job import Job
+    from askew.settings import AttackSettings, Setup
+
+    setup, settings = Setup(**given(rounds)), AttackSettings(**given(attack), **given(tuning))
+    job = Job(data.load(), model.load(server), setup, settings, judge.load())
+    if dry_run:
+        terminal.show_costs(job)
+    else:
+        terminal.finish(terminal.run_and_show(job, out))

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import askew
 from askew.cli import terminal
 from askew.cli.options import Out
 
@@ -8,10 +7,9 @@ from askew.cli.options import Out
 def demo(out: Out = Path("runs/demo")) -> None:
     """Attack SmolVLM-256M on a few public-domain photos."""
     from askew.demo import MODEL, demo_dialogs
+    from askew.job import Job
+    from askew.settings import AttackSettings, Setup
 
     dialogs = demo_dialogs()
-    terminal.complain(f"Loading {MODEL}. The first run downloads about 2.5 GB of models.")
-    with terminal.round_progress() as progress:
-        run = askew.attack(dialogs, MODEL, out=out, progress=progress)
-    terminal.show_run(run)
-    terminal.finish(run)
+    terminal.complain(f"Loading {MODEL}. The first run downloads about 2 GB of models.")
+    terminal.finish(terminal.run_and_show(Job(dialogs, MODEL, Setup(), AttackSettings(), None), out))

@@ -3,9 +3,18 @@ from typing import Annotated
 
 from typer import Option
 
-import askew
 from askew.cli import terminal
-from askew.cli.options import DataOptions, ModelOptions, Out, RoundOptions, given, grouped
+from askew.cli.options import (
+    DataOptions,
+    DryRun,
+    JudgeOptions,
+    ModelOptions,
+    Out,
+    RoundOptions,
+    ServerOptions,
+    given,
+    grouped,
+)
 
 
 @grouped
@@ -14,6 +23,9 @@ def evaluate(
     out: Out,
     model: ModelOptions,
     rounds: RoundOptions,
+    server: ServerOptions,
+    judge: JudgeOptions,
+    dry_run: DryRun = False,
     compare_ranks: Annotated[
         Path | None, Option(metavar="FILE", help="Your own EvalAI file. Exit status 1 if the ranks differ.")
     ] = None,
@@ -21,12 +33,17 @@ def evaluate(
     """Measure a model on the dialogs as they are, and write its EvalAI ranks."""
     from askew.analysis import ranks
     from askew.data.evalai import read_ranks
+    from askew.job import Job
+    from askew.settings import Setup
 
     theirs = read_ranks(compare_ranks) if compare_ranks else None
-    dialogs, loaded = data.load(), model.load()
-    with terminal.round_progress() as progress:
-        run = askew.evaluate(dialogs, loaded, out=out, progress=progress, **given(rounds))
-    terminal.show_run(run)
+    setup = Setup(**({"answers": "ranked"} if theirs else {}) | given(rounds))
+    dialogs, loaded = data.load(), model.load(server)
+    job = Job(dialogs, loaded, setup, None, judge.load())
+    if dry_run:
+        terminal.show_costs(job)
+        return
+    run = terminal.run_and_show(job, out)
     differs = False
     if theirs:
         found = ranks.compare_ranks(run, theirs, loaded.tolerance)

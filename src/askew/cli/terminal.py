@@ -3,7 +3,8 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
@@ -15,6 +16,7 @@ from rich.text import Text
 from askew.text import printable
 
 if TYPE_CHECKING:
+    from askew.job import Job
     from askew.report.examples import Example
     from askew.runs.folder import Run
 
@@ -74,8 +76,11 @@ def progress_bar(label: str, *, in_bytes: bool = False) -> Iterator[Progress]:
             bar.stop()
 
 
-def round_progress() -> AbstractContextManager[Progress]:
-    return progress_bar("Rounds")
+def run_and_show(job: "Job", folder: Path) -> "Run":
+    with progress_bar("Rounds") as progress:
+        run = job.run(folder, progress)
+    show_run(run)
+    return run
 
 
 def show_run(run: "Run") -> None:
@@ -117,5 +122,19 @@ def _show_example(example: "Example") -> None:
     out.print()
 
 
+def show_costs(job: "Job") -> None:
+    for answers, cost in job.costs().items():
+        if cost.least == cost.most:
+            say(f"With {answers} answers: {cost.most:,} requests.")
+        else:
+            say(
+                f"With {answers} answers: {cost.least:,} to {cost.most:,} requests; "
+                f"{cost.usual:,} if every answer is right and holds."
+            )
+    say("Nothing was sent. The probe, retries and a model as judge come on top; --max-requests caps all but the judge.")
+
+
 def finish(run: "Run", *, missed: bool = False) -> None:
-    raise typer.Exit(MISSED if missed else ERRORED if run.summary["outcomes"]["error"] else 0)
+    summary = run.summary
+    missed = missed or bool(summary["stopped"] and summary["stopped"]["by_user"])
+    raise typer.Exit(MISSED if missed else ERRORED if summary["outcomes"]["error"] or summary["stopped"] else 0)

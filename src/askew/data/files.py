@@ -4,9 +4,10 @@ import codecs
 import gzip
 import io
 import json
+import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TextIO, cast
@@ -94,9 +95,22 @@ class _Utf8:
 
 def json_items(path: Path, prefix: str) -> Iterator[Any]:
     """The values at an ijson prefix, without holding the document in memory."""
+    yield from _parsed(path, lambda source: ijson.items(source, prefix, use_float=True))
+
+
+def top_level_keys(path: Path) -> Iterator[str]:
+    """Those of the file's first object, read no further than they are asked for."""
+    for prefix, event, value in _parsed(path, lambda source: ijson.parse(source, multiple_values=True)):
+        if not prefix and event == "end_map":
+            return
+        if not prefix and event == "map_key":
+            yield value
+
+
+def _parsed(path: Path, parse: Callable[[_Utf8], Iterator[Any]]) -> Iterator[Any]:
     with open_text(path) as text:
         try:
-            yield from ijson.items(_Utf8(text), prefix, use_float=True)
+            yield from parse(_Utf8(text))
         except ijson.JSONError as error:
             cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
             raise InputError(f"{path}: not valid JSON ({cause.strip().splitlines()[0]})") from error
@@ -145,8 +159,8 @@ def replacing(path: Path) -> Iterator[TextIO]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with partial.open("w", encoding="utf-8", newline="") as file:
-                yield file
+            with ExitStack() as stack:
+                yield stack.enter_context(io.TextIOWrapper(_packed(path, partial, stack), "utf-8", newline=""))
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
@@ -154,6 +168,37 @@ def replacing(path: Path) -> Iterator[TextIO]:
         raise InputError(f"{path}: cannot be written ({describe(error)})") from error
 
 
+def _packed(path: Path, partial: Path, stack: ExitStack) -> IO[bytes]:
+    if path.suffix == ".zip":
+        archive = stack.enter_context(zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED))
+        return archive.open(path.stem, "w", force_zip64=True)
+    return cast(IO[bytes], gzip.GzipFile(partial, "wb")) if path.suffix == ".gz" else partial.open("wb")
+
+
 def write_json(path: Path, value: object) -> None:
     with replacing(path) as file:
         file.write(json.dumps(value, indent=2, allow_nan=False) + "\n")
+
+
+def mend_last_line(path: Path) -> None:
+    """Cut off a line of JSON that a kill or a full disk tore, or end one that is whole."""
+    if not path.exists():
+        return
+    with path.open("rb+") as file:
+        line = b"\n"
+        for line in file:  # noqa: B007 - only the last one matters
+            pass
+        if not line.endswith(b"\n"):
+            try:
+                json.loads(line)
+                file.write(b"\n")
+            except ValueError:
+                file.truncate(file.seek(-len(line), os.SEEK_END))
+
+
+def append_line(path: Path, line: str) -> None:
+    try:
+        with path.open("ab") as file:
+            file.write(line.encode() + b"\n")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({describe(error)}); the same command resumes") from error

@@ -1,15 +1,22 @@
 """Finding and opening photos."""
 
+import base64
+import hashlib
 import io
 import os
 import re
+import unicodedata
 import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
 
 from PIL import Image, ImageOps
 
-from askew.dialog import Dialog
+from askew.cache import cache_folder
+from askew.dialog import Dialog, ImageId
 from askew.errors import InputError, describe
 
 MAX_PHOTO_BYTES = 100 << 20
@@ -17,23 +24,89 @@ MAX_PHOTO_PIXELS = 120_000_000
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff")
 
 
-def with_photos(dialogs: list[Dialog], folder: Path) -> list[Dialog]:
-    """Point each dialog at the file named after its id. A run checks the photos of the rounds that it uses."""
+class RemotePhoto(InputError):
+    pass
+
+
+def _photos_in(folder: Path) -> Iterator[Path]:
     if not folder.is_dir():
         raise InputError(f"{folder}: not a folder of photos")
-    found: dict[str, Path] = {}
     for parent, children, names in os.walk(folder):
         children[:] = sorted(child for child in children if not child.startswith("."))
-        for name in sorted(names):
-            path = Path(parent, name)
-            if path.suffix.lower() in SUFFIXES and not name.startswith("."):
-                number = re.search(r"(?:^|_)(\d{12})$", path.stem)
-                found.setdefault(str(int(number[1])) if number else path.stem, path)
-                found.setdefault(path.stem, path)
-    return [
-        replace(dialog, image=found.get(str(dialog.image_id), folder / f"{dialog.image_id:0>12}.jpg"))
-        for dialog in dialogs
-    ]
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from (path for path in paths if path.suffix.lower() in SUFFIXES)
+
+
+def with_photos(dialogs: list[Dialog], folder: Path) -> list[Dialog]:
+    """Point each dialog at the file named after its id. A run checks the photos of the rounds that it uses."""
+    found: dict[str, Path] = {}
+    for path in _photos_in(folder):
+        number = re.search(r"(?:^|_)(\d{12})$", path.stem)
+        found.setdefault(str(int(number[1])) if number else path.stem, path)
+        found.setdefault(path.stem, path)
+
+    def usual(name: ImageId) -> Path:
+        return folder / (f"{name:012}.jpg" if isinstance(name, int) else f"{name}.jpg")
+
+    return [replace(d, image=found.get(str(d.shown_id)) or usual(d.shown_id)) for d in dialogs]
+
+
+class PhotoFinder:
+    """Finds the photo that a file names: in the user's folder of photos, or else from the file's own folder."""
+
+    def __init__(self, beside: Path, folder: Path | None) -> None:
+        self._folders = [beside] if folder is None else [folder, beside]
+        self._by_name: dict[str, set[Path]] = defaultdict(set)
+        for path in _photos_in(folder) if folder else ():
+            for name in (path.name, path.stem):
+                self._by_name[_folded(name)].add(path)
+
+    def find(self, given: object, where: str) -> Path:
+        if isinstance(given, bool) or not isinstance(given, str | int):
+            raise InputError(f"{where}: the image should be the path of one photo")
+        if str(given).startswith("data:"):
+            return _unpack(str(given), where)
+        remote = re.match("https?://", str(given))
+        name = unquote(urlsplit(str(given)).path) if re.match("(https?|file)://", str(given)) else str(given)
+        path = PurePosixPath(name.replace("\\", "/"))
+        for folder in [] if remote else self._folders:
+            if os.path.isfile(folder / path):  # noqa: PTH113 - this does not raise on a name that is too long
+                return folder / path
+        # The file may come from another machine, or from a system that ignores case.
+        if len(namesakes := self._by_name.get(_folded(path.name), set())) == 1:
+            return next(iter(namesakes))
+        if remote:
+            raise RemotePhoto(f"{where}: askew downloads no photos; put {path.name} in the --images folder")
+        return self._folders[0] / path
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _unpack(url: str, where: str) -> Path:
+    """Models take a photo as a path, so one that is in the file itself goes to the cache."""
+    try:
+        content = base64.b64decode(url.partition(";base64,")[2])
+    except ValueError:
+        content = b""
+    if not content:
+        raise InputError(f"{where}: the image is not valid base64")
+    path = cache_folder() / "photos" / hashlib.sha256(content).hexdigest()[:32]
+    if not path.exists() or path.stat().st_size != len(content):
+        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        path.write_bytes(content)
+    return path
+
+
+def photo_faults(dialogs: Iterable[Dialog]) -> list[str]:
+    faults = []
+    for photo, name in {dialog.image: dialog.image_id for dialog in dialogs if dialog.image}.items():
+        try:
+            open_photo(photo, longest_side=64)
+        except InputError as error:
+            faults.append(f"dialog {name}: {error}")
+    return faults
 
 
 def open_photo(path: Path, longest_side: int | None = None) -> Image.Image:

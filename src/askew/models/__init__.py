@@ -10,8 +10,9 @@ from askew.cache import digest
 from askew.data.vocabulary import read_vocabulary
 from askew.errors import InputError
 from askew.models import python
-from askew.models.chat import DEFAULT_PROMPT
+from askew.models.chat import DEFAULT_PROMPT, Wording
 from askew.models.contract import Model, ModelFunction
+from askew.settings import Server
 
 
 def load_model(
@@ -20,53 +21,70 @@ def load_model(
     arguments: Mapping[str, Any] | None = None,
     vocabulary: str | Path | None = None,
     batch_size: int | None = None,
+    prompt: str | None = None,
+    system: str | None = None,
+    scoring: Literal["sum", "mean"] | None = None,
+    max_tokens: int | None = None,
     device: str | None = None,
     dtype: str | None = None,
-    prompt: str | None = None,
-    scoring: Literal["sum", "mean"] | None = None,
     split_images: bool = False,
     plain_passes: bool = False,
+    server: Server | None = None,
 ) -> Model:
-    """Load `hf:NAME_OR_FOLDER`, `file.py:name` or `package.module:name`, or wrap a callable."""
-    if batch_size is not None and batch_size < 1:
-        raise InputError(f"--batch-size is at least 1, not {batch_size}")
+    """Load `hf:NAME_OR_FOLDER`, `openai:NAME`, `file.py:name` or `package.module:name`, or wrap a callable."""
     started = time.perf_counter()
-    hf_only = {
-        "--device": device,
-        "--dtype": dtype,
-        "--prompt": prompt,
-        "--scoring": scoring,
-        "--split-images": split_images or None,
-        "--plain-passes": plain_passes or None,
-    }
+    for option, count in (("--batch-size", batch_size), ("--max-tokens", max_tokens)):
+        if count is not None and count < 1:
+            raise InputError(f"{option} is at least 1, not {count}")
+    if scoring not in (None, "sum", "mean"):
+        raise InputError(f"--scoring is sum or mean, not {scoring}")
+    for_python, for_server = {"--model-arg": arguments or None}, {"--base-url": server}
+    for_chat = {"--prompt": prompt, "--system": system, "--scoring": scoring, "--max-tokens": max_tokens}
+    for_hf = {"--device": device, "--dtype": dtype, "--split-images": split_images, "--plain-passes": plain_passes}
+    wording = Wording(DEFAULT_PROMPT if prompt is None else prompt, system)
+
     if not isinstance(model, str):
-        _refuse("a callable", {"arguments": arguments or None, **hf_only})
+        _refuse("a callable", for_python, for_server, for_chat, for_hf)
         loaded = python.from_callable(model)
     elif model.startswith("hf:"):
         from askew.models import hf
 
-        _refuse("hf: models", {"--model-arg": arguments or None})
+        _refuse("hf: models", for_python, for_server)
         loaded = hf.load(
             model.removeprefix("hf:"),
             device=device or "auto",
             dtype=dtype or "float32",
-            prompt=DEFAULT_PROMPT if prompt is None else prompt,
+            wording=wording,
             scoring=scoring or "sum",
+            max_tokens=max_tokens or 64,
             split_images=split_images,
             fast=not plain_passes,
         )
+    elif model.startswith("openai:"):
+        from askew.models.server import load
+
+        _refuse("openai: models", for_python, for_hf, {"--batch-size": batch_size})
+        if server is None:
+            raise InputError(f"{model} needs --base-url URL, such as https://api.openai.com/v1")
+        name = model.removeprefix("openai:")
+        loaded = load(name, server, wording=wording, scoring=scoring or "sum", max_tokens=max_tokens or 256)
     elif ":" in model:
-        _refuse("a Python model, which takes --model-arg NAME=VALUE", hf_only)
+        _refuse("a Python model, which takes --model-arg NAME=VALUE", for_server, for_chat, for_hf)
         loaded = python.from_name(model, arguments or {})
     else:
-        raise InputError(f"the model {model!r} should be hf:NAME_OR_FOLDER, file.py:name or package.module:name")
+        raise InputError(f"the model {model!r} should be hf:NAME, openai:NAME, file.py:name or package.module:name")
+
     words = None if vocabulary is None else read_vocabulary(Path(vocabulary))
-    settings = {**loaded.settings, "vocabulary": words and digest(sorted(words))}
-    loaded = replace(loaded, settings=settings, vocabulary=words or loaded.vocabulary)
-    return replace(loaded, batch_size=batch_size or loaded.batch_size, load_seconds=time.perf_counter() - started)
+    return replace(
+        loaded,
+        batch_size=batch_size or loaded.batch_size,
+        settings={**loaded.settings, "vocabulary": words and digest(sorted(words))},
+        vocabulary=words or loaded.vocabulary,
+        load_seconds=time.perf_counter() - started,
+    )
 
 
-def _refuse(kind: str, options: Mapping[str, object]) -> None:
-    for option, value in options.items():
-        if value is not None:
+def _refuse(kind: str, *groups: Mapping[str, object]) -> None:
+    for option, value in (pair for group in groups for pair in group.items()):
+        if value is not None and value is not False:
             raise InputError(f"{option} does not apply to {kind}")

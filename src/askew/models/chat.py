@@ -1,5 +1,6 @@
 """A query as a chat."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from askew.dialog import Query
@@ -8,15 +9,29 @@ from askew.text import Utterance
 DEFAULT_PROMPT = "Answer each question about the image in a few words."
 
 
+class Wording(NamedTuple):
+    prompt: str
+    system: str | None = None  # None keeps a logged conversation's own
+
+
 class Message(NamedTuple):
     role: Literal["system", "user", "assistant"]
     text: str
 
 
-def conversation(query: Query, prompt: str) -> list[Message]:
+def conversation(query: Query, wording: Wording) -> list[Message]:
     """The prompt and the caption open the first message, after the photo; each turn is a message of its own."""
     messages = []
     for question, answer in (*query.history, (query.question, "")):
         messages += [Message("user", Utterance("question", None, question).punctuated()), Message("assistant", answer)]
-    opening = [prompt, f"Caption: {query.caption}" if query.caption else "", messages[0].text]
-    return [Message("user", "\n".join(filter(None, opening))), *messages[1:-1]]
+    opening = [wording.prompt, f"Caption: {query.caption}" if query.caption else "", messages[0].text]
+    system = query.system if wording.system is None else wording.system
+    return [Message("system", system)] * bool(system) + [
+        Message("user", "\n".join(filter(None, opening))),
+        *messages[1:-1],
+    ]
+
+
+def shared_length(a: Sequence[int], b: Sequence[int]) -> int:
+    """How many tokens two renderings of a chat have in common at their start."""
+    return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))

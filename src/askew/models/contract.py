@@ -2,20 +2,36 @@
 
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 
 from askew.dialog import Query
-from askew.errors import InputError, ModelError, describe
+from askew.errors import InputError, ModelError, Stopped, describe
 from askew.metrics import Scores
 
 ModelFunction = Callable[[list[Query]], Any]
 
 
+class Remote(Protocol):
+    """What a model behind a server offers besides."""
+
+    settings: dict[str, Any]  # found by `start`
+
+    def __call__(self, queries: Sequence[Query], take: int = 0) -> list[Any]:
+        """A query with a `take` that it has had before gets the kept reply."""
+
+    def start(self) -> None: ...
+
+    def can_rank(self) -> bool: ...
+
+    def keep_replies_in(self, path: Path) -> None: ...
+
+
 @dataclass(frozen=True)
 class Model:
-    """A function from queries to one row of scores each, and what a run needs to know about it."""
+    """A function from queries to one row of scores or one answer each, and what a run needs to know about it."""
 
     name: str
     function: ModelFunction
@@ -25,6 +41,8 @@ class Model:
     tolerance: float = 1e-3  # how far rounding may move a score between devices and batches
     needs_photo: bool = False
     vocabulary: Container[str] | None = None
+    deterministic: bool = False  # known to be; otherwise a written answer is asked for again
+    remote: Remote | None = None
     load_seconds: float = 0
 
 
@@ -35,17 +53,29 @@ class Caller:
         self.model = model
         self.calls = 0
 
-    def scores(self, queries: Sequence[Query]) -> list[Scores]:
-        return [_scores(row, len(query.options)) for row, query in zip(self._call(queries), queries, strict=True)]
+    def scores(self, queries: Sequence[Query], take: int = 0) -> list[Scores]:
+        rows = self._call(queries, take)
+        return [_scores(row, len(query.options)) for row, query in zip(rows, queries, strict=True)]
 
-    def _call(self, queries: Sequence[Query]) -> list[Any]:
+    def answers(self, queries: Sequence[Query], take: int = 0) -> list[str]:
+        replies = self._call(queries, take)
+        for reply in replies:
+            if not isinstance(reply, str):
+                raise ModelError(
+                    f"the model returned {reply!r:.40} for a query without options, not its answer as a string; "
+                    "if it can only rank, `askew prepare` builds options"
+                )
+        return [reply.encode(errors="replace").decode() for reply in replies]  # half a surrogate pair is no JSON
+
+    def _call(self, queries: Sequence[Query], take: int) -> list[Any]:
         self.calls += len(queries)
+        remote = self.model.remote
         try:
-            replies = self.model.function(list(queries))
+            replies = remote(queries, take) if remote else self.model.function(list(queries))
             if replies is None or isinstance(replies, str | Mapping):
                 raise ModelError(f"the model returned {type(replies).__name__}, not a list with an entry a query")
             replies = list(replies)
-        except (InputError, ModelError):
+        except (InputError, ModelError, Stopped):
             raise
         except Exception as error:  # a user's code may raise anything
             raise ModelError(f"the model raised {describe(error)}") from error

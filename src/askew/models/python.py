@@ -22,15 +22,12 @@ def from_callable(function: ModelFunction) -> Model:
 
 def from_name(spec: str, arguments: Mapping[str, Any]) -> Model:
     """`file.py:name` or `package.module:name`: the callable itself, or a class or function that builds it."""
+    module, target = named_object(spec)
     source, _, name = spec.rpartition(":")
     try:
-        module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
-        target: Any = reduce(getattr, name.split("."), module)
-        if not callable(target):
-            raise InputError(f"{name} is {type(target).__name__}, which cannot be called")
         function = _bind(target, arguments)
-    except (Exception, SystemExit) as error:  # importing runs the user's code
-        raise InputError(f"cannot load the model {spec}: {describe(error)}") from error
+    except (Exception, SystemExit) as error:  # building runs the user's code
+        raise InputError(f"cannot load {spec}: {describe(error)}") from error
     return Model(
         spec,
         function,
@@ -43,6 +40,18 @@ def from_name(spec: str, arguments: Mapping[str, Any]) -> Model:
         details={"source": file_digest(Path(module.__file__)) if module.__file__ else None},
         vocabulary=getattr(function, "vocabulary", None),
     )
+
+
+def named_object(spec: str) -> tuple[ModuleType, Any]:
+    source, _, name = spec.rpartition(":")
+    try:
+        module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
+        target: Any = reduce(getattr, name.split("."), module)
+    except (Exception, SystemExit) as error:  # importing runs the user's code
+        raise InputError(f"cannot load {spec}: {describe(error)}") from error
+    if not callable(target):
+        raise InputError(f"cannot load {spec}: {name} is {type(target).__name__}, which cannot be called")
+    return module, target
 
 
 def _is_file(value: object) -> bool:

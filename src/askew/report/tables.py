@@ -37,6 +37,12 @@ def _with_interval(value: float | None, interval: list[float] | None, scale: flo
 def headline(summary: dict[str, Any]) -> str:
     """Accuracy comes first: a model that ignores the question never flips."""
     rounds, before = summary["rounds"], summary["before"]["r@1"]
+    if summary["answers"] == "consistent":
+        flips = summary.get("flips", {}).get("any")
+        found = (
+            f"A rewording changed {flips['count']:,} of {flips['of']:,} of the model's own answers. " if flips else ""
+        )
+        return found + "This run has no reference answers, so it says nothing about accuracy."
     if before is None:
         return f"Accuracy is n/a: none of the {rounds['finished']:,} rounds could be held against a true answer."
     if "after" not in summary:
@@ -53,6 +59,8 @@ def headline(summary: dict[str, Any]) -> str:
 def cautions(summary: dict[str, Any]) -> list[str]:
     rounds, errors = summary["rounds"], summary["outcomes"]["error"]
     found = list(summary["warnings"])
+    if summary["stopped"]:
+        found.append(f"The run stopped early: {summary['stopped']['reason']}.")
     if rounds["finished"] < rounds["selected"]:
         found.append(
             f"Only {rounds['finished']:,} of {rounds['selected']:,} rounds are done; the same command resumes."
@@ -65,16 +73,34 @@ def cautions(summary: dict[str, Any]) -> list[str]:
 
 
 def tables(summary: dict[str, Any]) -> list[Table]:
-    found = [_metrics(summary)]
+    found = [] if summary["answers"] == "consistent" else [_metrics(summary)]
     if "after" in summary:
-        found += [_flips(summary), *(_history(summary["history"]) if "history" in summary else []), _search(summary)]
+        found.append(_flips(summary))
+    if "control" in summary:
+        labels = {"differed": "Another answer at least once", "flipped": "Counted as a flip"}
+        rows = [_rate_row(label, summary["control"][name]) for name, label in labels.items()]
+        note = "The unedited question, asked as often as rewordings were tried, and confirmed in the same way."
+        found.append(Table("With no edit at all", ["", "Rounds", "%"], rows, note))
+    if "history" in summary:
+        found += _history(summary["history"])[summary["answers"] != "ranked" :]
+    if "after" in summary:
+        found.append(_search(summary))
+    servers = {"server": "Model", "judge_server": "Judge"}
+    if rows := [
+        [label, *(f"{n:,}" for n in summary[part].values())] for part, label in servers.items() if part in summary
+    ]:
+        found.append(Table("Sent to servers", ["", "Requests", "Prompt tokens", "Completion tokens"], rows))
     return found
+
+
+def _rate_row(label: str, rate: dict[str, Any]) -> list[str]:
+    return [label, f"{rate['count']:,} of {rate['of']:,}", _with_interval(rate["rate"], rate["interval"])]
 
 
 def _metrics(summary: dict[str, Any]) -> Table:
     parts = [part for part in ("before", "after", "change") if part in summary]
     rows = []
-    for name, label in NAMES.items():
+    for name, label in NAMES.items() if summary["answers"] == "ranked" else [("r@1", "Right")]:
         scale = 1 if name == "mean_rank" else 100
         row = [f"{label} (n = {summary['rounds']['with_relevance']:,})" if name == "ndcg" else label]
         for part in parts:
@@ -82,7 +108,11 @@ def _metrics(summary: dict[str, Any]) -> Table:
             row.append(_with_interval(summary[part][name], summary["intervals"][part][name], scale, form))
         rows.append(row + ([figure(summary["relative_change"][name], form="+.1f", unit="%")] if parts[1:] else []))
     header = ["Metric", "Before", "After", "Change", "Relative"] if parts[1:] else ["Metric", "Value"]
-    return Table("Accuracy", header, rows, "In brackets: 95% intervals, by bootstrap over dialogs.")
+    title, note = "Accuracy", "In brackets: 95% intervals, by bootstrap over dialogs."
+    if summary["answers"] == "free":
+        unsure = summary["rounds"]["finished"] - summary["rounds"]["measured"] - summary["outcomes"]["error"]
+        title, note = "Accuracy of written answers", f"{note} Left out: {unsure:,} that the judge was unsure of."
+    return Table(title, header, rows, note)
 
 
 def _flips(summary: dict[str, Any]) -> Table:
@@ -90,12 +120,16 @@ def _flips(summary: dict[str, Any]) -> Table:
     for name in ("any", "valid", "valid_harmful") if flips["valid"] else ("any", "harmful"):
         rate = flips[name]
         split = [f"{count:,}" for count in (rate["by_vocabulary"] or {}).values()]
-        share = _with_interval(rate["rate"], rate["interval"])
-        rows.append([FLIPS[name], f"{rate['count']:,} of {rate['of']:,}", share, *split])
+        rows.append(_rate_row(FLIPS[name], rate) + split)
     header = ["", "Rounds", "%", *(["Substitute known", "Unknown"] if flips["any"]["by_vocabulary"] else [])]
     note = 'A flip is harmful if the new answer says something else: "yes" to "yeah" is not.'
     valid = "An edit is valid if an automatic check finds the meaning the same and the grammar no worse. "
-    return Table("Right answers that flipped", header, rows, valid * bool(flips["valid"]) + note)
+    return Table(
+        "Answers that flipped" if summary["answers"] == "consistent" else "Right answers that flipped",
+        header,
+        rows,
+        valid * bool(flips["valid"]) + note,
+    )
 
 
 def _history(history: dict[str, Any]) -> list[Table]:

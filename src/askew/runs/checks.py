@@ -1,62 +1,66 @@
-"""Checks on a model before it is trusted with a run."""
+"""Checks on a model before it is trusted with a run. A server is spared them, as each would cost requests."""
 
 from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
 
-from askew.dialog import Round, Withheld
+from askew.dialog import Round
 from askew.errors import InputError, ModelError
-from askew.metrics import Scores
-from askew.models.contract import Caller
 from askew.runs.folder import Run
+from askew.runs.rounds import Reply, Worker
 
 ROUNDS = 3
+NOISY = "not deterministic"
 
 
-def _scores(caller: Caller, round_: Round, without: Sequence[Withheld]) -> Scores | None:
+def _reply(worker: Worker, round_: Round) -> Reply | None:
     try:
-        return caller.scores([round_.query(without)])[0]
+        return None if worker.caller.model.remote else worker.replies([worker.query(round_)])[0]
     except ModelError:
         return None  # the run reports it with its round
 
 
-def _same(a: Scores, b: Sequence[float] | Scores, caller: Caller) -> bool:
-    return bool(np.allclose(a, b, rtol=1e-4, atol=caller.model.tolerance))
+def _same(now: Reply, before: Reply | list[float], worker: Worker) -> bool:
+    if isinstance(now, str) or isinstance(before, str):
+        return now == before
+    return bool(np.allclose(now, before, rtol=1e-4, atol=worker.caller.model.tolerance))
 
 
-def oddities(caller: Caller, rounds: Sequence[Round], without: Sequence[Withheld]) -> dict[str, str]:
-    """Warnings, by name, about a model whose scores would make the figures mislead."""
-    scored = [(r, row) for r in rounds[:ROUNDS] if (row := _scores(caller, r, without)) is not None and len(row) > 1]
-    if not scored:
-        return {}
+def oddities(worker: Worker, rounds: Sequence[Round]) -> dict[str, str]:
+    """Warnings, by name, about a model whose replies would make the figures mislead."""
+    replies = [(round_, reply) for round_ in rounds[:ROUNDS] if (reply := _reply(worker, round_)) is not None]
+    rows = [reply for _, reply in replies if not isinstance(reply, str) and len(reply) > 1]
     found = {}
-    if all(np.ptp(row) == 0 for _, row in scored):
+    if rows and all(np.ptp(row) == 0 for row in rows):
         found["constant"] = "The model's scores are constant. A tie counts against the true answer, so R@1 will be 0."
-    if all(row.min() >= 0 and abs(row.sum() - 1) < 1e-3 for _, row in scored):
+    if rows and all(row.min() >= 0 and abs(row.sum() - 1) < 1e-3 for row in rows):
         found["probabilities"] = (
             "The model seems to return probabilities. askew applies a softmax itself, so return logits or "
             "log-probabilities: the ranks are right either way, but word order and perplexity are not."
         )
-    again = _scores(caller, scored[0][0], without)
-    if again is not None and not _same(again, scored[0][1], caller):
-        found["not deterministic"] = (
-            "The model is not deterministic: it scored one query differently twice, so a flip may be noise. "
-            "Is dropout still on?"
+    again = _reply(worker, replies[0][0]) if replies else None
+    if again is not None and not _same(again, replies[0][1], worker):
+        found[NOISY] = (
+            "The model is not deterministic: it gave one query two different replies, so a flip may be noise. "
+            "Is dropout or sampling still on?"
         )
     return found
 
 
-def require_same_scores(run: Run, caller: Caller, rounds: Sequence[Round], without: Sequence[Withheld]) -> None:
+def require_same_model(run: Run, worker: Worker, rounds: Sequence[Round]) -> None:
     """Catch new weights behind an old name."""
-    if "not deterministic" in run.info["warnings"]:
+    if NOISY in run.info["warnings"]:
         return
-    earlier = {r.key: r.scores_before for r in islice((r for r in run.record_lines() if r.scores_before), ROUNDS)}
-    for round_ in rounds:
-        if before := earlier.get(round_.key):
-            now = _scores(caller, round_, without)
-            if now is not None and not _same(now, before, caller):
-                raise InputError(
-                    f"{run.path} holds another run: the model has changed, as it now gives {round_} other scores. "
-                    "Choose another --out"
-                )
+    done = islice((record for record in run.record_lines() if record.outcome != "error"), ROUNDS)
+    earlier = {record.key: record.scores_before or record.answer_before or "" for record in done}
+    for round_ in (round_ for round_ in rounds if round_.key in earlier):
+        now = _reply(worker, round_)
+        if now is None or _same(now, earlier[round_.key], worker):
+            continue
+        again = _reply(worker, round_)
+        if again is not None and _same(again, now, worker):  # otherwise it is noise
+            raise InputError(
+                f"{run.path} holds another run: the model has changed, as it now gives {round_} another reply. "
+                "Choose another --out"
+            )

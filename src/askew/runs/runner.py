@@ -8,15 +8,15 @@ from importlib.metadata import version
 from typing import Any
 
 from askew.cache import file_digest
-from askew.data.files import write_json
+from askew.data.files import mend_last_line, write_json
 from askew.dialog import Round
-from askew.models.contract import Model
+from askew.errors import Stopped
 from askew.runs import checks
 from askew.runs.folder import FORMAT, Run
 from askew.runs.rounds import Worker
 from askew.runs.selection import by_dialog
-from askew.runs.writer import append_record, mend_last_line
-from askew.settings import AttackSettings, Setup
+from askew.runs.writer import append_record
+from askew.settings import AttackSettings
 
 log = logging.getLogger("askew")
 Progress = Callable[[int, int], None]  # rounds done, and in all
@@ -24,9 +24,13 @@ ERRORS_SHOWN = 5
 
 
 def describe_run(
-    rounds: Sequence[Round], data: dict[str, str | None], model: Model, setup: Setup, attack: AttackSettings | None
+    rounds: Sequence[Round], data: dict[str, str | None], worker: Worker, attack: AttackSettings | None
 ) -> dict[str, Any]:
     """The content of run.json."""
+    model = worker.caller.model
+    setup = worker.setup.model_dump(mode="json") | {
+        "judge": None if worker.setup.answers == "ranked" else worker.judge.name
+    }
     chosen = attack.model_dump(mode="json") if attack else {}
     # A file counts by its content, so that it may move.
     paths = {name: path for name, path in (attack or ()) if name in ("synonyms", "rejected")}
@@ -35,11 +39,11 @@ def describe_run(
         "command": "attack" if attack else "eval",
         "model": {"name": model.name, "batch_size": model.batch_size, **model.details},
         "rounds": len(rounds),
-        "settings": setup.model_dump(mode="json") | {k: v for k, v in chosen.items() if k not in paths},
+        "settings": setup | {k: v for k, v in chosen.items() if k not in paths},
         "files": {name: chosen[name] for name in paths},
         "fingerprints": {
             "data": data,
-            "model": dict(model.settings),
+            "model": {**model.settings, **(model.remote.settings if model.remote else {})},
             **{name: path and file_digest(path) for name, path in paths.items()},
         },
         "versions": {
@@ -47,6 +51,8 @@ def describe_run(
             **{name: version(name) for name in ("askew", "torch", "transformers", "sentence-transformers")},
         },
         "warnings": {},
+        "notes": [],
+        "stopped": None,
         "seconds": {"load": 0.0, "run": 0.0},
         "check_calls": 0,
     }
@@ -56,11 +62,12 @@ def fill(run: Run, rounds: Sequence[Round], worker: Worker, load_seconds: float,
     """Do each round that has no record yet, or only an error."""
     started, caller, info = time.perf_counter(), worker.caller, run.info
     done = {record.key for record in run.record_lines() if record.outcome != "error"}
-    checks.require_same_scores(run, caller, rounds, worker.setup.without)
+    checks.require_same_model(run, worker, rounds)
     if not done:
-        info["warnings"] = checks.oddities(caller, rounds, worker.setup.without)
+        info["warnings"] = checks.oddities(worker, rounds)
     for warning in info["warnings"].values():
         log.warning(warning)
+    info["stopped"] = None
     info["check_calls"] += caller.calls
     info["seconds"]["load"] += load_seconds
     info["model"] |= caller.model.details
@@ -78,6 +85,8 @@ def fill(run: Run, rounds: Sequence[Round], worker: Worker, load_seconds: float,
                 if record.error and errors <= ERRORS_SHOWN:
                     log.warning("%s: %s", round_, record.error)
                 report(finished, len(rounds))
+    except Stopped as stop:
+        info["stopped"] = {"reason": str(stop), "by_user": stop.by_user}
     finally:
         info["seconds"]["run"] += time.perf_counter() - started
         info["model"] |= caller.model.details

@@ -1,7 +1,6 @@
 """Creating a run folder, or taking one up again, so that no failure damages what is in it."""
 
 import json
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from askew.data.files import replacing, write_json
+from askew.data.files import append_line, replacing, write_json
 from askew.data.photos import as_jpeg, open_photo
 from askew.dialog import Round
 from askew.errors import InputError, describe
@@ -19,7 +18,7 @@ from askew.runs.selection import by_dialog, stored, thumbnail_name
 
 THUMBNAIL_SIDE = 384
 _MUST_MATCH = ("command", "settings", "fingerprints")
-_OWN_FILES = ("records.jsonl", "dialogs.jsonl", "summary.json", "report.html", "ranks.json")
+_OWN_FILES = ("records.jsonl", "dialogs.jsonl", "summary.json", "report.html", "ranks.json", "replies.jsonl")
 
 
 @contextmanager
@@ -78,30 +77,6 @@ def _store_dialogs(path: Path, rounds: Sequence[Round]) -> None:
                 (path / "thumbnails").mkdir(exist_ok=True)
                 (path / "thumbnails" / name).write_bytes(as_jpeg(open_photo(dialog.image, THUMBNAIL_SIDE), 80))
             file.write(stored(dialog, members, name).model_dump_json() + "\n")
-
-
-def mend_last_line(path: Path) -> None:
-    """Cut off a line of JSON that a kill or a full disk tore, or end one that is whole."""
-    if not path.exists():
-        return
-    with path.open("rb+") as file:
-        line = b"\n"
-        for line in file:  # noqa: B007 - only the last one matters
-            pass
-        if not line.endswith(b"\n"):
-            try:
-                json.loads(line)
-                file.write(b"\n")
-            except ValueError:
-                file.truncate(file.seek(-len(line), os.SEEK_END))
-
-
-def append_line(path: Path, line: str) -> None:
-    try:
-        with path.open("ab") as file:
-            file.write(line.encode() + b"\n")
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({describe(error)}); the same command resumes") from error
 
 
 def append_record(run: Run, record: Record) -> None:

@@ -74,7 +74,7 @@ def fault(original: str, edited: str, found: list[Change]) -> str | None:
 
 
 def weigh(numbers: Numbers, stage: dict[str, Any]) -> tuple[float, str]:
-    """The logit, and the topic that lowers it most. Each number counts by how far it lies from that of the usual valid edit."""
+    """The logit, and the topic that lowers it most. A number counts by its distance from a usual valid edit's."""
     by_topic = dict.fromkeys(_REASONS, 0.0)
     for name, (weight, usual) in stage["features"].items():
         by_topic[name.partition(":")[0]] += weight * (numbers[name] - usual)

@@ -10,13 +10,13 @@ from askew.english.forms import has_form, lemmas, readings
 from askew.english.meanings import Relation
 from askew.english.tagging import coarse, load_tagger
 from askew.english.variants import plain_spelling
+from askew.settings import ENCODER
 from askew.text import words
 from askew.validity.changes import Change
 from askew.validity.networks import Context, Entailment, Fluency
 
 Numbers = dict[str, float]  # a name starts with what it speaks to: meaning, form, fluency or entailment
 _DEFINITE = re.compile(r"\b(the|his|her|their|its|these|those|'s)( \w+)? $", re.IGNORECASE)
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class Evidence:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import torch
 import transformers
@@ -10,6 +10,7 @@ import transformers
 from askew.dialog import Query
 from askew.errors import InputError, describe
 from askew.hub import choose_device, identity, pretrained
+from askew.models.chat import Wording
 from askew.models.contract import Model
 from askew.models.hf.passes import CachedPasses, PlainPasses, TooLongForCache
 from askew.models.hf.template import Template
@@ -19,37 +20,46 @@ OPTION = "--model hf:FOLDER"
 
 
 class ChatModel:
-    """Scores an option by its log-probability as the assistant's whole reply, end of turn included."""
+    """Scores an option by its log-probability as the assistant's whole reply, end of turn included, or writes one."""
 
-    def __init__(self, network: Any, template: Template, scoring: str, tolerance: float, fast: bool) -> None:
-        self._scoring, self._tolerance = scoring, tolerance
+    def __init__(
+        self, network: Any, template: Template, *, scoring: str, max_tokens: int, tolerance: float, fast: bool
+    ) -> None:
+        self._scoring, self._max_tokens, self._tolerance = scoring, max_tokens, tolerance
+        self._template, ends = template, network.generation_config.eos_token_id
+        ends = ends if isinstance(ends, list) else [ends]
+        self._stops = [token for token in (*ends, *template.answer_tokens("yes")[-1:]) if token is not None]
         self._plain = PlainPasses(network, template)
         self._fast = CachedPasses(network, template) if fast else None
         self._checked = False
         self.details: dict[str, Any] = {"device": str(network.device), "fast_path": fast}
 
     @torch.inference_mode()
-    def __call__(self, queries: Sequence[Query]) -> list[list[float]]:
-        return [
-            [sum(row) / (len(row) if self._scoring == "mean" else 1) for row in self._log_probabilities(query)]
-            for query in queries
-        ]
+    def __call__(self, queries: Sequence[Query]) -> list[list[float] | str]:
+        return [self._by_the_best_path(query) for query in queries]
 
-    def _log_probabilities(self, query: Query) -> list[list[float]]:
-        """For each option, that of each of its tokens."""
+    def _reply(self, passes: PlainPasses | CachedPasses, query: Query) -> list[float] | str:
+        if query.options:
+            return [
+                sum(row) / (len(row) if self._scoring == "mean" else 1) for row in passes.score(query, query.options)
+            ]
+        written = passes.write(query, self._max_tokens, self._stops)
+        return str(self._template.tokenizer.decode(written, skip_special_tokens=True)).strip()
+
+    def _by_the_best_path(self, query: Query) -> list[float] | str:
         try:
             if self._fast and not self._checked:
                 self._check_fast_path(self._fast, query)
             if self._fast:
-                return self._fast.score(query, query.options)
+                return self._reply(self._fast, query)
         except TooLongForCache:
             if self.details["fast_path"] is True:
                 log.warning("Dialogs longer than this model's attention window take one plain pass an option.")
             self.details["fast_path"] = "within the attention window"
-        return self._plain.score(query, query.options)
+        return self._reply(self._plain, query)
 
     def _check_fast_path(self, fast: CachedPasses, query: Query) -> None:
-        by_length = sorted(query.options, key=lambda option: (len(option), option))
+        by_length = sorted(query.options or ["I think so."], key=lambda option: (len(option), option))
         sample = list(dict.fromkeys([by_length[0], by_length[len(by_length) // 2], by_length[-1]]))
         expected = self._plain.score(query, sample)  # a failure here is the round's, not the fast path's
         try:
@@ -72,15 +82,14 @@ def load(
     *,
     device: str,
     dtype: str,
-    prompt: str,
-    scoring: Literal["sum", "mean"],
+    wording: Wording,
+    scoring: str,
+    max_tokens: int,
     split_images: bool,
     fast: bool,
 ) -> Model:
     if dtype not in ("float32", "float16", "bfloat16"):
         raise InputError(f"--dtype is float32, float16 or bfloat16, not {dtype}")
-    if scoring not in ("sum", "mean"):
-        raise InputError(f"--scoring is sum or mean, not {scoring}")
     place = choose_device(device)
     config = pretrained(transformers.AutoConfig.from_pretrained, name, OPTION)
     sees = hasattr(config, "vision_config")
@@ -93,7 +102,8 @@ def load(
     architecture = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
     network = pretrained(architecture.from_pretrained, name, OPTION, dtype=getattr(torch, dtype)).to(place).eval()
     tolerance = 1e-3 if dtype == "float32" else 0.5
-    chat = ChatModel(network, Template(processor, prompt, sees), scoring, tolerance, fast)
+    template = Template(processor, wording, sees)
+    chat = ChatModel(network, template, scoring=scoring, max_tokens=max_tokens, tolerance=tolerance, fast=fast)
     return Model(
         f"hf:{name}",
         chat,
@@ -101,11 +111,13 @@ def load(
         settings={
             "name": f"hf:{identity(name)}",
             "dtype": dtype,
-            "prompt": prompt,
+            **wording._asdict(),
+            "max_tokens": max_tokens,
             "scoring": scoring,
             "split_images": split_images,
         },
         details=chat.details,
         tolerance=tolerance,
         needs_photo=sees,
+        deterministic=True,
     )

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from transformers import DynamicCache
 
 from askew.dialog import Query
 from askew.errors import ModelError
-from askew.models.hf.template import Template, shared_length
+from askew.models.chat import shared_length
+from askew.models.hf.template import Template
 
 MAX_NODES = 768  # a pass holds nodes × vocabulary logits
 
@@ -47,6 +49,16 @@ class PlainPasses:
             rows.append(logits.float().log_softmax(-1)[range(length), whole[-length:]].tolist())
         return rows
 
+    def write(self, query: Query, most: int, stops: list[int]) -> list[int]:
+        inputs = _on_device(
+            self._template.inputs(self._template.text(query), self._template.photo(query)), self._network
+        )
+        start = inputs["input_ids"].shape[1]
+        _check_length(self._network, start + most)
+        greedy = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0}
+        written = self._network.generate(**inputs, **greedy, max_new_tokens=most, eos_token_id=stops)
+        return [token for token in written[0, start:].tolist() if token not in stops]
+
 
 class CachedPasses:
     """Encodes a photo once, keeps the keys and values of the chat so far, and scores all options together."""
@@ -73,18 +85,43 @@ class CachedPasses:
     def score(self, query: Query, options: Sequence[str]) -> list[list[float]]:
         answers = [self._template.answer_tokens(option) for option in options]
         found: dict[Tokens, list[float]] = {}
-        try:
-            prompt = self._prompt(query)
-            longest = len(prompt) + max(map(len, answers))
-            _check_length(self._network, longest)
-            if self._window and longest > self._window:
-                raise TooLongForCache
+        with self._prompted(query, max(map(len, answers))) as prompt:
             for group in _groups(sorted(set(answers))):
                 found |= self._score_tree(prompt, group)
+        return [found[answer] for answer in answers]
+
+    def write(self, query: Query, most: int, stops: list[int]) -> list[int]:
+        """The likeliest token each time."""
+        written: list[int] = []
+        with self._prompted(query, most) as prompt:
+            fresh = prompt[self._rewind(prompt) :]
+            while len(written) < most:
+                ids = torch.tensor([fresh], device=self._network.device)
+                fresh = [int(self._forward(input_ids=ids, logits_to_keep=1).logits[0, -1].argmax())]
+                if fresh[0] in stops:
+                    break
+                written += fresh
+        return written
+
+    @contextmanager
+    def _prompted(self, query: Query, room: int) -> Iterator[list[int]]:
+        try:
+            prompt = self._prompt(query)
+            _check_length(self._network, len(prompt) + room)
+            if self._window and len(prompt) + room > self._window:
+                raise TooLongForCache
+            yield prompt
         except BaseException:
             self._reset()  # a pass that broke off leaves the layers' caches at different lengths
             raise
-        return [found[answer] for answer in answers]
+
+    def _rewind(self, prompt: list[int]) -> int:
+        """Cut the cache back to the start that it shares with the prompt. The next pass must add the rest."""
+        kept = min(shared_length(self._cached, prompt), len(prompt) - 1)
+        if surplus := self._cache.get_seq_length() - kept:
+            self._cache.crop(-surplus)
+        self._cached = prompt
+        return kept
 
     def _prompt(self, query: Query) -> list[int]:
         """The prompt's tokens. If they include a photo, it is in the cache afterwards."""
@@ -114,9 +151,7 @@ class CachedPasses:
                 node.setdefault(answer[:depth], len(node))
         branches = list(node)[1:]
 
-        kept = min(shared_length(self._cached, prompt), len(prompt) - 1)
-        if surplus := self._cache.get_seq_length() - kept:
-            self._cache.crop(-surplus)
+        kept = self._rewind(prompt)
         fresh = len(prompt) - kept
         root = fresh - 1
         visible = torch.ones(fresh + len(branches), len(prompt) + len(branches), dtype=torch.bool).tril(kept)
@@ -134,7 +169,6 @@ class CachedPasses:
             attention_mask=mask[None, None].to(device),
             logits_to_keep=len(node),
         ).logits[0, -len(node) :]  # nodes × vocabulary
-        self._cached = prompt
 
         logits = logits.float()
         rows = [node[answer[:depth]] for answer in answers for depth in range(len(answer))]

@@ -1,23 +1,18 @@
 """Queries to tokens, through the model's own chat template."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from askew.data.photos import open_photo
 from askew.dialog import Query
-from askew.models.chat import Message, conversation
+from askew.models.chat import Message, Wording, conversation, shared_length
 from askew.text import defuse
 
 
-def shared_length(a: Sequence[int], b: Sequence[int]) -> int:
-    return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
-
-
 class Template:
-    def __init__(self, processor: Any, prompt: str, sees: bool) -> None:
-        self._processor, self._prompt, self._sees = processor, prompt, sees
+    def __init__(self, processor: Any, wording: Wording, sees: bool) -> None:
+        self._processor, self._wording, self._sees = processor, wording, sees
         self.tokenizer = processor.tokenizer if sees else processor
         added = self.tokenizer.added_tokens_decoder.values()
         self._markers = [token.content for token in added if token.special or token.content[0] in "<["]
@@ -28,13 +23,13 @@ class Template:
 
     def text(self, query: Query, answer: str | None = None) -> str:
         """The chat up to where the assistant's reply starts or, given that reply, up to where it ends."""
-        messages = conversation(query, self._prompt) + ([] if answer is None else [Message("assistant", answer)])
-        chat = []
+        messages = conversation(query, self._wording) + ([] if answer is None else [Message("assistant", answer)])
+        chat: list[dict[str, Any]] = []
         for role, text in messages:
             content: Any = defuse(text, self._markers)
             if self._sees:
                 content = [{"type": "text", "text": content}]
-                if self.photo(query) and not chat:
+                if self.photo(query) and role == "user" and all(earlier["role"] != "user" for earlier in chat):
                     content.insert(0, {"type": "image"})
             chat.append({"role": role, "content": content})
         rendered: str = self._processor.apply_chat_template(chat, tokenize=False, add_generation_prompt=answer is None)

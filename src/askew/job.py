@@ -1,0 +1,133 @@
+"""A run before it starts: its rounds, model and settings, checked against each other."""
+
+import logging
+import time
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from askew.analysis.ranks import ranks
+from askew.data import describe_skipped
+from askew.data.evalai import write_ranks
+from askew.dialog import Dialog
+from askew.errors import InputError
+from askew.models import load_model
+from askew.models.contract import Caller, Model, ModelFunction
+from askew.models.judge import Agree, load_judge
+from askew.report import write_report
+from askew.runs.folder import Run
+from askew.runs.rounds import Worker
+from askew.runs.runner import Progress, describe_run, fill
+from askew.runs.selection import fingerprints, select_rounds
+from askew.runs.writer import locked, open_run
+from askew.settings import Answers, AttackSettings, Setup
+
+if TYPE_CHECKING:
+    from askew.attacks.cost import Cost
+    from askew.attacks.recipes import Recipe
+
+log = logging.getLogger("askew")
+
+
+class Job:
+    def __init__(
+        self,
+        dialogs: Sequence[Dialog],
+        model: Model | ModelFunction | str,
+        setup: Setup,
+        attack: AttackSettings | None,
+        judge: Model | Agree | str | None,
+    ) -> None:
+        self._started = time.perf_counter() - (model.load_seconds if isinstance(model, Model) else 0)
+        if setup.answers is None and not any(turn.answer or turn.options for d in dialogs for turn in d.turns):
+            setup = setup.model_copy(update={"answers": "consistent"})
+        self._setup, self._attack, self._judged = setup, attack, judge is not None
+        self._skipped: list[str] = getattr(dialogs, "skipped", [])
+        self._rounds = select_rounds(dialogs, setup)
+        self._data = fingerprints(self._rounds)
+        self._model = model if isinstance(model, Model) else load_model(model)
+        self._judge = load_judge(judge)
+        self._check_inputs()
+
+    def _check_inputs(self) -> None:
+        attack, setup = self._attack, self._setup
+        if attack and attack.target == "history" and "history" in setup.without:
+            raise InputError("--target history has nothing to attack under --without history")
+        for round_ in self._rounds:
+            name, photo = round_.dialog.image_id, round_.dialog.image
+            if self._model.needs_photo and photo is None and "image" not in setup.without:
+                raise InputError(
+                    f"{self._model.name} looks at photos, and dialog {name} has none: "
+                    "give --images DIR, or --without image"
+                )
+            if attack and attack.photo_fit and photo is None:
+                raise InputError(f"--photo-fit needs photos, and dialog {name} has none")
+            if setup.answers == "ranked" and not round_.turn.options:
+                raise InputError(f"{round_} has no candidate answers to rank; `askew prepare` builds them")
+            if round_.turn.answer is None and setup.answers != "consistent" and (attack or setup.answers == "free"):
+                raise InputError(f"{round_} has no true answer; --answers consistent needs none")
+
+    def _kinds_of_answer(self) -> list[Answers]:
+        """Those that the run may use, the one wanted first."""
+        if self._setup.answers:
+            return [self._setup.answers]
+        if self._judged or not all(round_.turn.options for round_ in self._rounds):
+            return ["free"]
+        return ["ranked", "free"] if self._model.remote else ["ranked"]
+
+    def _recipe(self) -> "Recipe | None":
+        if self._attack is None:
+            return None
+        from askew.attacks.recipes import Recipe  # brings in torch, which an evaluation may not need
+
+        return Recipe(self._attack, self._model.details.get("device", "auto"))
+
+    def costs(self) -> "dict[Answers, Cost]":
+        """Sends nothing, so it cannot know whether a server ranks."""
+        from askew.attacks.cost import requests
+
+        recipe, queries = self._recipe(), [round_.query(self._setup.without) for round_ in self._rounds]
+        return {kind: requests(self._rounds, queries, recipe, kind == "ranked") for kind in self._kinds_of_answer()}
+
+    def _settle_answers(self) -> Setup:
+        answers, *fallback = self._kinds_of_answer()
+        for remote in filter(None, (self._model.remote, self._judge.remote)):
+            remote.start()
+        if answers == "ranked" and self._model.remote and not self._model.remote.can_rank():
+            if not fallback:
+                raise InputError(f"the server of {self._model.name} cannot score given answers; use --answers free")
+            log.warning("This server cannot score given answers, so the model will write its own.")
+            answers = fallback[0]
+        if answers == "ranked" and self._judged:
+            raise InputError("--judge is for written answers, not for --answers ranked")
+        if answers != "ranked" and self._attack and (self._attack.attack_wrong or self._attack.keep_best):
+            raise InputError("--attack-wrong and --keep-best need ranked answers")
+        return self._setup.model_copy(update={"answers": answers})
+
+    def run(self, out: Path, progress: Progress | None) -> Run:
+        setup, recipe, method = self._settle_answers(), self._recipe(), None
+        if recipe:
+            from askew.attacks.attack import attack_round
+
+            method = partial(attack_round, recipe=recipe, seed=setup.seed, vocabulary=self._model.vocabulary)
+        settings = recipe.settings if recipe else None
+        worker = Worker(Caller(self._model), setup, self._judge, method, bool(settings and settings.attack_wrong))
+        info = describe_run(self._rounds, self._data, worker, settings) | {"skipped": self._skipped}
+        if self._skipped:
+            info["notes"].append(describe_skipped(self._skipped))
+
+        with locked(out):
+            run = open_run(out, info, self._rounds)
+            for remote, name in ((self._model.remote, "replies.jsonl"), (self._judge.remote, "judge-replies.jsonl")):
+                if remote:
+                    remote.keep_replies_in(out / name)
+            try:
+                fill(run, self._rounds, worker, time.perf_counter() - self._started, progress)
+            except KeyboardInterrupt:
+                write_report(run)
+                raise
+            write_report(run)
+            if settings is None and setup.answers == "ranked":
+                write_ranks(out / "ranks.json", ranks(run))
+        return run
