@@ -76,7 +76,9 @@ def test_any_acceptable_answer_is_right(tmp_path):
 
 def test_options_are_hidden_when_answers_are_free(tmp_path):
     dialogs = [Dialog(1, "", (Turn("q", "yes", ("yes", "no")),))]
-    run = askew.evaluate(dialogs, lambda queries: ["no" if q.options else "yes" for q in queries], out=tmp_path, answers="free")
+    run = askew.evaluate(
+        dialogs, lambda queries: ["no" if q.options else "yes" for q in queries], out=tmp_path, answers="free"
+    )
     assert only(run).outcome == "held" and not (tmp_path / "ranks.json").exists()
 
 
@@ -88,7 +90,9 @@ def test_without_a_reference_the_model_is_held_to_its_own_answer(swap, dialogs, 
 
 
 def test_the_judge_can_be_replaced(swap, tmp_path):
-    (tmp_path / "judge.py").write_text("def same(question, reply, reference): return {'oui': True, 'non': False}.get(reply)")
+    (tmp_path / "judge.py").write_text(
+        "def same(question, reply, reference): return {'oui': True, 'non': False}.get(reply)"
+    )
     model = writes({"is it clear": "non"}, "oui")
     assert only(swap(sunny(), model, TABLE)).outcome == "unsure"
     assert only(swap(sunny(), model, TABLE, judge=f"{tmp_path}/judge.py:same")).outcome == "success"

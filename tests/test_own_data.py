@@ -23,7 +23,10 @@ def expected(tmp_path):
     for name in ("a.png", "b.png"):
         Image.new("RGB", (4, 4)).save(tmp_path / name)
     first = (Turn("is it open?", "Yes, it is.", other_answers=("sure",)), Turn("how many chairs?", "3"))
-    return [Dialog("007", "a café", first, tmp_path / "a.png"), Dialog("b", "", (Turn("is it red?", "no"),), tmp_path / "b.png")]
+    return [
+        Dialog("007", "a café", first, tmp_path / "a.png"),
+        Dialog("b", "", (Turn("is it red?", "no"),), tmp_path / "b.png"),
+    ]
 
 
 def separated(delimiter):
@@ -54,7 +57,12 @@ def test_a_table_however_it_was_saved(tmp_path, expected, content):
     assert load(tmp_path, content) == expected
 
 
-@given(st.lists(st.tuples(*[st.text(min_size=1).filter(lambda t: t == t.strip("\ufeff").strip() and "\r" not in t)] * 2), min_size=1))
+@given(
+    st.lists(
+        st.tuples(*[st.text(min_size=1).filter(lambda t: t == t.strip("\ufeff").strip() and "\r" not in t)] * 2),
+        min_size=1,
+    )
+)
 def test_any_text_in_a_table_is_read_as_written(tmp_path_factory, rows):
     path = tmp_path_factory.mktemp("d") / "d.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
@@ -84,7 +92,9 @@ def test_a_faulty_file_is_named_with_its_cause(tmp_path, content, cause):
         load(tmp_path, content)
 
 
-@pytest.mark.parametrize("dump", [lambda rows: "\n".join(map(json.dumps, rows)), lambda rows: json.dumps(rows, indent=1)])
+@pytest.mark.parametrize(
+    "dump", [lambda rows: "\n".join(map(json.dumps, rows)), lambda rows: json.dumps(rows, indent=1)]
+)
 def test_rows_in_json_in_any_order(tmp_path, expected, dump):
     rows = [
         {"dialog": "007", "turn": 2, "question": "how many chairs?", "answer": 3},
@@ -105,7 +115,12 @@ def photo(url):
 
 def test_chat_logs_in_both_layouts(tmp_path, expected):
     inline = "data:image/png;base64," + base64.b64encode((tmp_path / "a.png").read_bytes()).decode()
-    openai = [say("system", "Be kind."), say("user", photo(inline)), say("user", "Who?"), {"role": "assistant", "content": "Me."}]
+    openai = [
+        say("system", "Be kind."),
+        say("user", photo(inline)),
+        say("user", "Who?"),
+        {"role": "assistant", "content": "Me."},
+    ]
     llava = [{"from": "human", "value": "<image>\nWho?"}, {"from": "gpt", "value": "Me."}]
     entries = [{"id": "x", "messages": openai}, {"id": "x", "image": "a.png", "conversations": llava}]
     first, second = load(tmp_path, json.dumps(entries), "log.json")

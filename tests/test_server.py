@@ -66,7 +66,10 @@ def test_a_request_and_what_the_run_keeps_of_it(cli, tmp_path, monkeypatch):
     exif[0x0112] = 6
     Image.new("L", (20, 10)).save(tmp_path / "a.jpg", exif=exif)
     (tmp_path / "d.csv").write_text("dialog,image,question,answer\n1,a.jpg,is it day,yes\n1,a.jpg,is it warm,no\n")
-    with stand_in(lambda q, _: ({"error": f"bad {KEY} team-secret"}, 400) if "warm" in q else "Yes.") as (url, requests):
+    with stand_in(lambda q, _: ({"error": f"bad {KEY} team-secret"}, 400) if "warm" in q else "Yes.") as (
+        url,
+        requests,
+    ):
         options = ["--base-url", url, "--system", "Be brief.", "--header", "X-Team: team-secret"]
         result = cli("eval", tmp_path / "d.csv", "--model", "openai:m", *options, "--out", tmp_path / "run")
     sent = requests[-1]
@@ -110,7 +113,11 @@ def test_passing_faults_are_retried(swap):
 
     def respond(question, body):
         tries[question] += 1
-        return FAULTS[("429", "500", "broken JSON")[tries[question] - 1]][0]() if tries[question] < 4 else flips_on_clear(question, body)
+        return (
+            FAULTS[("429", "500", "broken JSON")[tries[question] - 1]][0]()
+            if tries[question] < 4
+            else flips_on_clear(question, body)
+        )
 
     with stand_in(respond) as (url, _):
         assert only(swap(dialogs(), served(url), TABLE)).outcome == "success"
@@ -152,7 +159,9 @@ def test_concurrency_is_used_and_bounded(tmp_path):
         return "Yes."
 
     with stand_in(respond) as (url, _):
-        run = askew.evaluate([dialog(*(f"q{n}" for n in range(9)))], served(url, concurrency=3), out=tmp_path, answers="free")
+        run = askew.evaluate(
+            [dialog(*(f"q{n}" for n in range(9)))], served(url, concurrency=3), out=tmp_path, answers="free"
+        )
     assert max(peaks) == 3 and run.summary["outcomes"]["held"] == 9
 
 
@@ -169,7 +178,11 @@ def test_a_dry_run_sends_nothing_and_bounds_the_real_one(cli, tmp_path):
 
 @pytest.mark.parametrize(
     ("response", "cause"),
-    [(({}, 401), "OPENAI_API_KEY"), (({"error": {"code": "insufficient_quota"}}, 429), "quota"), (({}, 404), "HTTP 404")],
+    [
+        (({}, 401), "OPENAI_API_KEY"),
+        (({"error": {"code": "insufficient_quota"}}, 429), "quota"),
+        (({}, 404), "HTTP 404"),
+    ],
 )
 def test_the_probe_stops_a_run_that_cannot_work(tmp_path, response, cause):
     with stand_in(lambda *_: response) as (url, requests), pytest.raises(askew.InputError, match=cause):
@@ -201,7 +214,10 @@ def vllm(cost):
         tokens = [ord(c) for c in text + "<assistant>" * body.get("add_generation_prompt", True)]
         extra = {"prompt_token_ids": tokens}
         if "prompt_logprobs" in body:
-            extra["prompt_logprobs"] = [None, *({t: {"logprob": cost(question, chr(t)), "rank": 2}} for t in tokens[1:])]
+            extra["prompt_logprobs"] = [
+                None,
+                *({t: {"logprob": cost(question, chr(t)), "rank": 2}} for t in tokens[1:]),
+            ]
         return (completion("Yes.") | extra,)
 
     return respond

@@ -118,7 +118,9 @@ def _same_facts(question: str, reply: str, reference: str) -> bool | None:
 
 def _same_paragraph(reply: str, reference: str) -> bool | None:
     """One clash of fact is enough to disagree; to agree, the two have to say nearly the same."""
-    clauses = [[(_terms(c), bool(_NEGATION.search(c))) for c in re.split(r"[.!?;] ", text)] for text in (reply, reference)]
+    clauses = [
+        [(_terms(c), bool(_NEGATION.search(c))) for c in re.split(r"[.!?;] ", text)] for text in (reply, reference)
+    ]
     for wanted, denied in clauses[1]:
         given, also_denied = max(clauses[0], key=lambda clause: len(clause[0] & wanted) / (len(clause[0] | wanted) + 1))
         lost, new = _unmatched(wanted, given), _unmatched(given, wanted)

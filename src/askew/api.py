@@ -29,7 +29,7 @@ def evaluate(
     progress: Progress | None = None,
 ) -> Run:
     """Measure the model on the dialogs as they are. The same call on the same folder resumes."""
-    setup = Setup(rounds=rounds, limit=limit, sample=sample, without=without, answers=answers, seed=seed)
+    setup = Setup.of(rounds=rounds, limit=limit, sample=sample, without=without, answers=answers, seed=seed)
     return Job(dialogs, model, setup, None, judge).run(Path(out), progress)
 
 
@@ -54,8 +54,8 @@ def attack(
     progress: Progress | None = None,
 ) -> Run:
     """Look for rewordings that change the model's right answers. The same call on the same folder resumes."""
-    setup = Setup(rounds=rounds, limit=limit, sample=sample, without=without, answers=answers, seed=seed)
-    settings = AttackSettings(
+    setup = Setup.of(rounds=rounds, limit=limit, sample=sample, without=without, answers=answers, seed=seed)
+    settings = AttackSettings.of(
         recipe=recipe, target=target, synonyms=synonyms, rejected=rejected, budget=budget, **dict(tuning or ())
     )
     return Job(dialogs, model, setup, settings, judge).run(Path(out), progress)

@@ -20,6 +20,11 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 class _Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """From values as users give them, such as a path as a string."""
+        return cls(**values)
+
     def __init__(self, **values: Any) -> None:
         try:
             super().__init__(**values)

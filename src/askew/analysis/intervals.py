@@ -13,7 +13,7 @@ RESAMPLES = 2000
 class Estimate(NamedTuple):
     mean: float | None
     interval: tuple[float, float] | None
-    count: int
+    rounds: int
 
 
 def estimate(values: Iterable[tuple[ImageId, float | None]]) -> Estimate:

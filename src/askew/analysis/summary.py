@@ -11,9 +11,10 @@ from askew.analysis.intervals import Estimate, estimate
 from askew.data.files import json_lines
 from askew.records import OUTCOMES, Record
 from askew.runs.folder import FORMAT, Run
+from askew.text import Field
 
 METRICS = ("r@1", "r@5", "r@10", "mrr", "ndcg", "mean_rank")
-HISTORY_PARTS = ("caption", "history_question", "history_answer")
+HISTORY_PARTS: tuple[Field, ...] = ("caption", "history_question", "history_answer")
 
 
 def summarize(run: Run) -> dict[str, Any]:
@@ -26,8 +27,8 @@ def summarize(run: Run) -> dict[str, Any]:
         "rounds": {
             "selected": run.info["rounds"],
             "finished": len(everything),
-            "measured": before["r@1"].count,
-            "with_relevance": before["ndcg"].count,
+            "measured": before["r@1"].rounds,
+            "with_relevance": before["ndcg"].rounds,
         },
         "answers": run.info["settings"]["answers"],
         "before": {name: found.mean for name, found in before.items()},
@@ -102,7 +103,7 @@ def _add_after(summary: dict[str, Any], records: list[Record]) -> None:
 def _rate(records: list[Record], happened: Callable[[Record], object]) -> dict[str, Any]:
     found: Estimate = estimate((record.image_id, bool(happened(record))) for record in records)
     count = sum(bool(happened(record)) for record in records)
-    return {"count": count, "of": found.count, "rate": found.mean, "interval": found.interval}
+    return {"count": count, "of": found.rounds, "rate": found.mean, "interval": found.interval}
 
 
 def _add_flips(summary: dict[str, Any], records: list[Record], judged: bool) -> None:
@@ -152,7 +153,7 @@ def _add_history(summary: dict[str, Any], records: list[Record]) -> None:
     ranked = [record for record in records if record.log_p_before is not None]
     held = [record for record in ranked if record.answer_before == record.answer_after]
     edited = Counter(record.edits[0].field for record in records if record.edits)
-    changeable = sum((Counter(record.changeable) for record in records), Counter[str]())
+    changeable = sum((Counter(record.changeable) for record in records), Counter[Field]())
     asked = [record for record in records if record.queries.probe or record.queries.candidate]
     reads_history = any(record.responsive for record in asked) if asked else None
     summary["history"] = {

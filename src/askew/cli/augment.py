@@ -24,7 +24,7 @@ def augment(
         count = regression_set(askew.Run(source), out, confidence, rejected)
         terminal.say(f"{count:,} valid rewordings, for `askew eval`: {out}")
         return
-    settings = AttackSettings(
+    settings = AttackSettings.of(
         synonyms=synonyms, rejected=rejected, **({"confidence": confidence} if confidence else {})
     )
     with terminal.progress_bar("Questions") as progress:

@@ -37,7 +37,7 @@ def evaluate(
     from askew.settings import Setup
 
     theirs = read_ranks(compare_ranks) if compare_ranks else None
-    setup = Setup(**({"answers": "ranked"} if theirs else {}) | given(rounds))
+    setup = Setup.of(**({"answers": "ranked"} if theirs else {}) | given(rounds))
     dialogs, loaded = data.load(), model.load(server)
     job = Job(dialogs, loaded, setup, None, judge.load())
     if dry_run:

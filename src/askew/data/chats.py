@@ -31,7 +31,8 @@ def dialog_from_chat(entry: Mapping[str, Any], name: ImageId, where: str, photos
         raise NotReplayable("it has a video")
     listed = entry.get("image") or entry.get("images") or []
     images = list(listed) if isinstance(listed, list) else [listed]
-    system, texts = [], []  # texts alternate between the user and the assistant
+    system = []
+    texts: list[str] = []  # the user's and the assistant's in turn
     for message in messages:
         role, (text, attached) = _role(message), _content(message, where)
         if role == "user" and listed and "<image>" in text:  # where the photo goes, in LLaVA's layout
@@ -72,7 +73,7 @@ def _role(message: Mapping[str, Any]) -> str:
 
 def _content(message: Mapping[str, Any], where: str) -> tuple[str, list[Any]]:
     """A message's text and its photos."""
-    content = message.get("content", message.get("value")) or ""
+    content: Any = message.get("content", message.get("value")) or ""
     texts, images = [], list(message.get("images") or [])
     for part in content if isinstance(content, list) else [content]:
         kind = part.get("type") if isinstance(part, dict) else None

@@ -155,6 +155,8 @@ def checked_text(value: object, what: str) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """Write a file so that a failure or a kill leaves the earlier one whole."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: cannot be written, as it is no ordinary file")
     partial = path.with_name(f".{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -35,7 +35,7 @@ class Table:
                     line = self.header_line + reader.line_num + 1
             except csv.Error as error:
                 raise InputError(
-                    f'{self.path}, line {line}: a quotation mark is not closed, or not doubled inside a cell ({error})'
+                    f"{self.path}, line {line}: a quotation mark is not closed, or not doubled inside a cell ({error})"
                 ) from error
 
     def rows(self) -> Iterator[tuple[str, dict[str, str]]]:

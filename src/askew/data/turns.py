@@ -127,7 +127,7 @@ def write_rows(path: Path, dialogs: Iterable[Dialog]) -> None:
     """As JSON Lines that read back as these dialogs, with each photo's path relative to the file."""
     with replacing(path) as file:
         for dialog in dialogs:
-            image = dialog.image and Path(os.path.relpath(dialog.image.resolve(), path.resolve().parent)).as_posix()
+            image = os.path.relpath(dialog.image.resolve(), path.resolve().parent) if dialog.image else None
             file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in _rows(dialog, image))
 
 

@@ -120,4 +120,4 @@ def _is_regional(sentence: str, match: dict[str, Any]) -> bool:
     start, length, issue = match["offset"], match["length"], match.get("rule", {}).get("issueType")
     # Offsets count UTF-16 units, as Java does.
     word = sentence.encode("utf-16-le")[2 * start : 2 * (start + length)].decode("utf-16-le").lower()
-    return issue == "locale-violation" or (issue == "misspelling" and get_american_spelling(word) != word)
+    return bool(issue == "locale-violation" or (issue == "misspelling" and get_american_spelling(word) != word))

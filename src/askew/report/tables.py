@@ -48,11 +48,13 @@ def headline(summary: dict[str, Any]) -> str:
     if "after" not in summary:
         return f"The model is right on {percent(before)} of {rounds['measured']:,} rounds."
     flips, valid = summary["flips"]["any"], summary["flips"]["valid"]
+    none = summary["outcomes"]["no_candidates"]
+    untried = f" For {none:,} it had no rewording to try." if none else ""
     of_those = f", {valid['count']:,} of them by a valid edit" if valid and valid["count"] < flips["count"] else ""
     return (
         f"The model is right on {percent(before)} of {rounds['measured']:,} rounds, and on "
         f"{percent(summary['after']['r@1'])} after the attack, which flipped {flips['count']:,} of "
-        f"{flips['of']:,} right answers{of_those}."
+        f"{flips['of']:,} right answers{of_those}.{untried}"
     )
 
 

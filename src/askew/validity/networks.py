@@ -19,7 +19,7 @@ def _batched(compute: Callable[[list[Item]], Any]) -> Callable[[list[Item]], lis
     @torch.inference_mode()
     def run(items: list[Item]) -> list[Any]:
         order = sorted(range(len(items)), key=lambda i: len(str(items[i])))
-        found = {}
+        found: dict[int, Any] = {}
         for start in range(0, len(order), BATCH):
             batch = order[start : start + BATCH]
             found |= dict(zip(batch, compute([items[i] for i in batch]).tolist(), strict=True))

@@ -43,7 +43,7 @@ class ImageText:
         return self._network.get_text_features(**inputs.to(self._network.device)).pooler_output
 
 
-@dataclass(frozen=True)
+@dataclass
 class PhotoFit:
     """Both ways: a substitute that fits far better than the original asks about something else, too."""
 
