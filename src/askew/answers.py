@@ -29,7 +29,8 @@ _YES = re.compile(
 )
 _NO = re.compile(r"(no+|nope|nah|none|not|false|never|nothing|nobody)\b|(0|zero)$")
 _NEGATION = re.compile(r"n't\b|\b(no|not|none|nothing|nobody|neither|never|cannot|cant|dont|doesnt|isnt|without)\b")
-_OPEN_QUESTION = re.compile(r"\b(what|which|who|whose|where|when|why|how|describe)\b")
+_OPEN_QUESTION = re.compile(r"\b(what|which|who|whose|where|when|why|how|describe)\b(?! about)")
+_EXISTS = re.compile(r"\b(any\w*|there|you see)\b")
 _CLOSED_OPENING = re.compile(r"(is|are|was|were|do|does|did|has|have|any\w*)\b(?! you (know|think|tell))")
 _FILLER = frozenset(
     "look appear seem think maybe probably possibly guess believe see say image photo picture color kind type sort "
@@ -56,6 +57,8 @@ def agree(question: str, reply: str, reference: str) -> bool | None:
         given, wanted = given or _implied(question, reply), wanted or _implied(question, reference)
         if given and wanted:
             return given == wanted
+        if wanted and not _same_facts(question, reply, reference):
+            return None
     return _same_facts(question, reply, reference)
 
 
@@ -65,7 +68,7 @@ def is_refusal(reply: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    text = text.lower().replace("’", "'").replace("*", "")
+    text = re.sub(r"(?<=\d)-(?=\d)", " to ", text.lower().replace("’", "'").replace("*", ""))
     return re.sub(r"^(answer|a)\s*:\s*", "", " ".join(text.split())).strip("\"' .!?")
 
 
@@ -88,14 +91,16 @@ def _stance(answer: str, closed: bool) -> Stance | None:
 def _implied(question: str, answer: str) -> Stance | None:
     """What a statement such as "the sky is clear" says to a yes-or-no question."""
     opening = _first_sentence(answer)
-    if _NEGATION.search(opening):
+    if re.search(r"\byes\b", opening):
+        return "yes"
+    if _NEGATION.search(opening) or re.search(r"\b(only|just)\b\D*$", opening):
         return "no"
     asked, said = _terms(question), _terms(opening)
     if any(_opposed(a, b) for a in asked - said for b in said - asked):
         return "no"
     if (asked and all(_among(term, said) for term in asked)) or any(term.isdecimal() for term in said):
         return "yes"
-    return None
+    return "yes" if said and _EXISTS.search(question) else None  # "any pets?" "a dog"
 
 
 def _same_facts(question: str, reply: str, reference: str) -> bool | None:
@@ -104,9 +109,10 @@ def _same_facts(question: str, reply: str, reference: str) -> bool | None:
         given, wanted = given - asked, wanted - asked or wanted
     if "how many" in question:
         given, wanted = _count(reply, given), _count(reference, wanted)
-    for kind in (str.isdecimal, COLOURS.__contains__):
-        if facts := set(filter(kind, wanted)):
-            return bool(facts & given)
+    if numbers := set(filter(str.isdecimal, wanted)):
+        return bool(numbers & given)
+    if colours := wanted & COLOURS:
+        return bool(colours & given) and (colours <= given or given & COLOURS <= colours)
     if not wanted:
         return None
     if bool(_NEGATION.search(_first_sentence(reply))) != bool(_NEGATION.search(_first_sentence(reference))):
