@@ -21,16 +21,16 @@ _DOUBT = re.compile(
     r"|(n't|not|cant|hard to|difficult to|impossible to|unable to|possible to|way to|too \w+ to)"
     r"( really| quite| be)? (tell|say|determined?|make (it )?out|know)\b|^(maybe|perhaps|possibly|could be)$"
 )
-_UNSEEN = re.compile(r"(n't|not|cant|dont) (really )?(see|seen|visible|shown)\b")
+_UNSEEN = re.compile(r"(n't|not|cant|dont) (really )?(see|seen|visible|shown)\b|\b(can only|only can) see")
 _YES = re.compile(
     r"(yes+|yeah?|yep|yup|yah?|sure|correct|true|definitely|absolutely|certainly|of course)\b"
     r"|(i (think|believe|guess|would say|assume) (so|yes)|(it )?(looks|seems|appears) (like it|so|to be|that way)"
-    r"|(it|he|she|they|there|i) (is|are|does|do|can)|probably|(most )?likely|some|a few|a little|a bit|very)$"
+    r"|(it|he|she|they|there|i) (sure |really )?(is|are|does|do|can)|probably|(most )?likely|some|a few|a little|a bit|very)$"
 )
 _NO = re.compile(r"(no+|nope|nah|none|not|false|never|nothing|nobody)\b|(0|zero)$")
 _NEGATION = re.compile(r"n't\b|\b(no|not|none|nothing|nobody|neither|never|cannot|cant|dont|doesnt|isnt|without)\b")
 _OPEN_QUESTION = re.compile(r"\b(what|which|who|whose|where|when|why|how|describe)\b(?! about)")
-_EXISTS = re.compile(r"\b(any\w*|there|you see)\b")
+_EXISTS = re.compile(r"\b(any\w*|there|see|seen|visible)\b|^\w+$")
 _CLOSED_OPENING = re.compile(r"(is|are|was|were|do|does|did|has|have|any\w*)\b(?! you (know|think|tell))")
 _FILLER = frozenset(
     "look appear seem think maybe probably possibly guess believe see say image photo picture color kind type sort "
@@ -47,14 +47,15 @@ def agree(question: str, reply: str, reference: str) -> bool | None:
         return None
     if _terms(reply, keep_all=True) == _terms(reference, keep_all=True):
         return True
-    closed = bool(_CLOSED_OPENING.match(question)) or not _OPEN_QUESTION.search(question)
-    given, wanted = _stance(reply, closed), _stance(reference, closed)
+    given, wanted = _stance(question, reply), _stance(question, reference)
     if "doubt" in (given, wanted):
         return given == wanted
     if min(len(words(reply)), len(words(reference))) >= _PARAGRAPH and not (given and wanted and given != wanted):
         return _same_paragraph(reply, reference)
-    if closed and (" or " not in question or (given and wanted)):
+    if _is_closed(question) and (" or " not in question or (given and wanted)):
         given, wanted = given or _implied(question, reply), wanted or _implied(question, reference)
+        if given and not wanted and len(words(reference)) <= 3:
+            wanted = "no"  # another word in place of a yes means no: "is it sunny?" "it is cloudy"
         if given and wanted:
             return given == wanted
         if wanted and not _same_facts(question, reply, reference):
@@ -76,14 +77,20 @@ def _first_sentence(text: str) -> str:
     return re.split(r"[.!?;] |, but ", text, maxsplit=1)[0]
 
 
-def _stance(answer: str, closed: bool) -> Stance | None:
+def _is_closed(question: str) -> bool:
+    return bool(_CLOSED_OPENING.match(question)) or not _OPEN_QUESTION.search(question)
+
+
+def _stance(question: str, answer: str) -> Stance | None:
     """What the answer says outright."""
     opening = _first_sentence(answer)
     if _YES.match(opening):
         return "yes"
     if re.match(r"no[,.]", answer):
         return "no"
-    if _DOUBT.search(opening) or (not closed and _UNSEEN.search(opening)):
+    # Not seeing a thing denies that it is there, but says nothing about what it is like.
+    unseen = _UNSEEN.search(opening.split(",")[0]) and not (_is_closed(question) and _EXISTS.search(question))
+    if _DOUBT.search(opening) or (unseen and not _NO.match(opening) and "any" not in opening):
         return "doubt"
     return "no" if _NO.match(opening) else None
 
@@ -93,12 +100,12 @@ def _implied(question: str, answer: str) -> Stance | None:
     opening = _first_sentence(answer)
     if re.search(r"\byes\b", opening):
         return "yes"
-    if _NEGATION.search(opening) or re.search(r"\b(only|just)\b\D*$", opening):
+    if _NEGATION.search(opening) or re.search(r"\b(only|just) see\b", opening):
         return "no"
     asked, said = _terms(question), _terms(opening)
     if any(_opposed(a, b) for a in asked - said for b in said - asked):
         return "no"
-    if (asked and all(_among(term, said) for term in asked)) or any(term.isdecimal() for term in said):
+    if len(_unmatched(asked, said)) < len(asked) / 2 or (said and all(term.isdecimal() for term in said)):
         return "yes"
     return "yes" if said and _EXISTS.search(question) else None  # "any pets?" "a dog"
 
@@ -119,7 +126,7 @@ def _same_facts(question: str, reply: str, reference: str) -> bool | None:
         return False
     if any(_opposed(a, b) for a in wanted - given for b in given - wanted):
         return False
-    return any(_among(term, given) for term in wanted - asked or wanted)
+    return any(_among(term, given) for term in wanted & asked or wanted)
 
 
 def _same_paragraph(reply: str, reference: str) -> bool | None:
@@ -160,7 +167,8 @@ def _lemma(word: str) -> str:
 
 
 def _among(term: str, others: set[str]) -> bool:
-    return term in others or any(Relation(term, other).synonym >= _SYNONYM for other in others)
+    same = {term, term + "time", term.removesuffix("time")}
+    return bool(same & others) or any(Relation(term, other).synonym >= _SYNONYM for other in others)
 
 
 def _opposed(a: str, b: str) -> bool:
