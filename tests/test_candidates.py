@@ -6,13 +6,13 @@ from urllib.parse import parse_qs
 
 import lemminflect
 import pytest
-from conftest import LAX, RIGHT, dialog, edited, only, reply, serving, wrong_on
 
 import askew
 from askew.cache import Cache
 from askew.english.grammar import Agreement
 from askew.english.stop_words import STOP_WORDS
 from askew.english.tagging import load_tagger
+from conftest import LAX, RIGHT, dialog, edited, only, reply, serving, wrong_on
 
 
 def asked(tmp_path, question, **settings):

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from conftest import dialog, write_visdial
 
 import askew
+from conftest import dialog, write_visdial
 
 MODEL = """
 def score(queries):

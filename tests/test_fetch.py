@@ -1,6 +1,7 @@
 from http.server import BaseHTTPRequestHandler
 
 import pytest
+
 from conftest import reply, serving
 
 CONTENT = bytes(range(256)) * 1000

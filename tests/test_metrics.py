@@ -2,13 +2,13 @@ import json
 import math
 
 import pytest
-from conftest import OPTIONS, RIGHT
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import load_file
 
 import askew
 from askew.metrics import Ranking
+from conftest import OPTIONS, RIGHT
 
 ROWS = st.lists(st.tuples(st.sampled_from("abcdef"), st.integers(0, 3), st.sampled_from([0, 0.5, 1])), min_size=1)
 GOLDEN = ["mca_i", "mca_h", "mca_i_h", "mca_i_hgq", "mca_i_vgh", "rva", "p1", "sgl", "p2_dictionary"]

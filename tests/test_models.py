@@ -6,10 +6,10 @@ import runpy
 import numpy as np
 import pytest
 import torch
-from conftest import OPTIONS, RIGHT, ROOT, dialog, only, write_visdial, wrong_on
 from PIL import Image
 
 import askew
+from conftest import OPTIONS, RIGHT, ROOT, dialog, only, write_visdial, wrong_on
 
 
 @pytest.mark.parametrize(

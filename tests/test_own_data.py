@@ -49,6 +49,7 @@ def load(tmp_path, content, name="d.csv", **options):
         'Our "test" set, March\nquestion\n\n' + CLEAN,
         CLEAN.replace("dialog,image,caption,question,answer,", "Dialog ID, IMAGE ,Caption,Question,Answer,"),
         CLEAN.replace("007,a.png,a café,how", ",,,how"),
+        CLEAN.replace("\n007,", "\n007.0,", 1),
         CLEAN.replace("b.png", ".\\b.png"),
         CLEAN.replace("\nb,", "\n" + CLEAN.partition("\n")[0] + "\nb,"),
     ],

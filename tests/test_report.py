@@ -4,9 +4,10 @@ import os
 import shutil
 
 import pytest
-from conftest import dialog, wrong_on
 from PIL import Image
 from playwright.sync_api import sync_playwright
+
+from conftest import dialog, wrong_on
 
 HOSTILE = '</style><img src=x onerror="document.title=1"><script>document.title=1</script> {{ 7*7 }} =1+1'
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]

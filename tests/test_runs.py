@@ -6,9 +6,9 @@ import sys
 from dataclasses import replace
 
 import pytest
-from conftest import RIGHT, dialog, write_visdial, wrong_on
 
 import askew
+from conftest import RIGHT, dialog, write_visdial, wrong_on
 
 DIALOGS = [dialog("big dog", "red hat", image_id=1), dialog("sunny", "small dog", image_id="b")]
 TABLE = {"dog": ["pup"], "hat": ["cap"], "sunny": ["bright"]}

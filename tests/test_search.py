@@ -2,9 +2,9 @@ import json
 import math
 
 import pytest
-from conftest import OPTIONS, RIGHT, WRONG, dialog, edited, only, wrong_on
 
 import askew
+from conftest import OPTIONS, RIGHT, WRONG, dialog, edited, only, wrong_on
 
 SIX = "big red dog chases small cat"
 SIX_TABLE = {word: [word + "x", word + "y"] for word in SIX.split()}

@@ -171,6 +171,7 @@ def test_a_dry_run_sends_nothing_and_bounds_the_real_one(cli, tmp_path):
         command = ["attack", tmp_path / "d.csv", "--model", "openai:m", "--base-url", url, "--out", tmp_path / "run"]
         said = cli(*command, "--dry-run").out
         assert not requests and not (tmp_path / "run").exists()
+        assert "before the run could start" in cli(*command, "--max-requests", 0).err
         assert cli(*command, "--max-requests", 2).status == 1
         assert cli(*command).status == 0
     assert len(requests) > 6 and f"; {len(requests) - 2} if every answer is right and holds" in said

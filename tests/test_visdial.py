@@ -5,13 +5,13 @@ import zipfile
 import h5py
 import numpy as np
 import pytest
-from conftest import RIGHT, dialog, write_visdial
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
 import askew
 from askew.data.photos import open_photo
+from conftest import RIGHT, dialog, write_visdial
 
 DIALOGS = [dialog("is the café open", "is it late", image_id=7), dialog("is it late", image_id="x", caption="")]
 
@@ -139,3 +139,9 @@ def test_features_go_by_id_and_a_missing_row_is_named_first(tmp_path):
     assert not seen
     askew.evaluate(dialogs, spy(seen), out=tmp_path / "run", limit=1)
     assert seen[0].features.tolist() == [[7, 7]]
+
+
+def test_whole_numbers_may_be_written_with_a_point(tmp_path):
+    path = write_visdial(tmp_path / "d.json", DIALOGS)
+    path.write_text(json.dumps(json.loads(path.read_text(), parse_int=float)))
+    assert askew.load(path) == DIALOGS

@@ -1,6 +1,7 @@
 """When two answers say the same thing. docs/method.md states the rule."""
 
 import re
+import unicodedata
 from typing import Literal
 
 from askew.english.forms import lemmas
@@ -69,7 +70,8 @@ def is_refusal(reply: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    text = re.sub(r"(?<=\d)-(?=\d)", " to ", text.lower().replace("’", "'").replace("*", ""))
+    text = re.sub(r"(?<=\d)-(?=\d)", " to ", text.replace("’", "'").replace("*", ""))
+    text = re.sub(r"(?<=\d)\.0\b", "", unicodedata.normalize("NFKC", text).lower())
     return re.sub(r"^(answer|a)\s*:\s*", "", " ".join(text.split())).strip("\"' .!?")
 
 

@@ -11,7 +11,7 @@ from askew.analysis.ranks import ranks
 from askew.data import describe_skipped
 from askew.data.evalai import write_ranks
 from askew.dialog import Dialog
-from askew.errors import InputError
+from askew.errors import InputError, Stopped
 from askew.models import load_model
 from askew.models.contract import Caller, Model, ModelFunction
 from askew.models.judge import Agree, load_judge
@@ -106,7 +106,11 @@ class Job:
         return self._setup.model_copy(update={"answers": answers})
 
     def run(self, out: Path, progress: Progress | None) -> Run:
-        setup, recipe, method = self._settle_answers(), self._recipe(), None
+        try:
+            setup = self._settle_answers()
+        except Stopped as stop:
+            raise InputError(f"{stop} before the run could start") from stop
+        recipe, method = self._recipe(), None
         if recipe:
             from askew.attacks.attack import attack_round
 

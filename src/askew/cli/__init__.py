@@ -33,7 +33,7 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    terminal.show_warnings()
+    terminal.set_up()
     try:
         app(arguments, prog_name="askew")
     except (askew.InputError, OSError) as error:

@@ -1,6 +1,8 @@
 """All that the commands print. Users' text is never read as markup or as escape codes."""
 
+import io
 import logging
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -41,7 +43,9 @@ class _Warnings(logging.Handler):
         complain(f"warning: {record.getMessage()}")
 
 
-def show_warnings() -> None:
+def set_up() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks a character gets its code
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.getLogger("askew").handlers = [_Warnings(logging.WARNING)]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from askew.data.files import checked_text
 from askew.data.photos import PhotoFinder, RemotePhoto
+from askew.data.turns import column
 from askew.dialog import Dialog, ImageId, Turn
 from askew.errors import InputError
 
@@ -62,8 +63,12 @@ def dialog_from_chat(entry: Mapping[str, Any], name: ImageId, where: str, photos
     return Dialog(name, caption, turns, image, system="\n".join(system))
 
 
+def _speaker(message: Mapping[str, Any]) -> str:
+    return column(str(message.get("role", message.get("from"))))
+
+
 def _role(message: Mapping[str, Any]) -> str:
-    role = str(message.get("role", message.get("from"))).lower()
+    role = _speaker(message)
     if message.get("tool_calls") or message.get("function_call") or role.startswith(("tool", "function", "observ")):
         raise NotReplayable("it has a tool call")
     if role not in _ROLES:
@@ -73,7 +78,10 @@ def _role(message: Mapping[str, Any]) -> str:
 
 def _content(message: Mapping[str, Any], where: str) -> tuple[str, list[Any]]:
     """A message's text and its photos."""
-    content: Any = message.get("content", message.get("value")) or ""
+    content: Any = message.get("content", message.get("value"))
+    if content is None and _ROLES.get(_speaker(message)) == "user":
+        raise InputError(f'{where}: a message of the user has no "content" or "value"')
+    content = content or ""
     texts, images = [], list(message.get("images") or [])
     for part in content if isinstance(content, list) else [content]:
         kind = part.get("type") if isinstance(part, dict) else None
@@ -95,7 +103,7 @@ def reword_questions(entry: Mapping[str, Any], reword: Callable[[str], str]) -> 
         return "".join(reword(part) if part.strip() and at % 2 == 0 else part for at, part in enumerate(parts))
 
     for message in messages_of(entry):
-        if _ROLES.get(str(message.get("role", message.get("from"))).lower()) == "user":
+        if _ROLES.get(_speaker(message)) == "user":
             key = "content" if "content" in message else "value"
             parts = message.get(key)
             for holder, name in [(part, "text") for part in parts] if isinstance(parts, list) else [(message, key)]:

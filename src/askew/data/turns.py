@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,14 +25,17 @@ _COLUMNS = {alias: name for name, aliases in _ALIASES.items() for alias in alias
 
 def column(name: str) -> str:
     """One name for "Dialog ID", "dialog_id" and "dialog"."""
-    plain = re.sub(r"[\W_]", "", name.lower())
+    plain = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).lower())
     return _COLUMNS.get(plain, plain)
 
 
 def identifier(value: Any, where: str) -> ImageId:
     if isinstance(value, float) and value.is_integer():
         return int(value)
-    return value if type(value) is int else checked_text(value if isinstance(value, str) else str(value), where)
+    if type(value) is int:
+        return value
+    text = unicodedata.normalize("NFKC", checked_text(str(value), where)).strip()
+    return re.sub(r"^(\d+)\.0$", r"\1", text)  # as a data frame writes whole numbers beside empty cells
 
 
 @dataclass

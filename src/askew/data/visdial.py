@@ -68,10 +68,13 @@ def _pool(path: Path, name: str) -> list[str]:
     return [checked_text(text, f"{path}: entry {index} of the {name}") for index, text in enumerate(pool)]
 
 
+def _whole(value: Any) -> Any:
+    """Some programs write 12 as 12.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _image_id(entry: Any, where: str) -> ImageId:
-    image_id = entry.get("image_id") if isinstance(entry, dict) else None
-    if isinstance(image_id, float) and image_id.is_integer():
-        return int(image_id)
+    image_id = _whole(entry.get("image_id")) if isinstance(entry, dict) else None
     if isinstance(image_id, bool) or not isinstance(image_id, int | str):
         raise InputError(f'{where} has no "image_id" that is a whole number or a string')
     return image_id
@@ -82,13 +85,14 @@ def _turn(entry: Any, questions: list[str], answers: list[str], where: str) -> T
         raise InputError(f"{where} should be an object")
 
     def pick(pool: Sequence[str], key: str) -> str:
-        index = entry.get(key)
+        index = _whole(entry.get(key))
         if type(index) is not int or not 0 <= index < len(pool):
             raise InputError(f'{where}: "{key}" is {index!r:.40}, not an index into a list of {len(pool)}')
         return pool[index]
 
     try:
-        indices = array("I", iter(entry.get("answer_options") or ()))
+        listed = entry.get("answer_options") or []
+        indices = array("I", map(_whole, listed) if float in map(type, listed) else iter(listed))
         if indices and max(indices) >= len(answers):
             raise OverflowError
     except (TypeError, OverflowError):
@@ -113,7 +117,7 @@ def with_relevance(dialogs: list[Dialog], path: Path) -> list[Dialog]:
         name = str(_image_id(entry, f"{path}: entry {position}"))
         if name not in by_id:
             continue
-        turns, round_id = list(by_id[name].turns), entry.get("round_id")
+        turns, round_id = list(by_id[name].turns), _whole(entry.get("round_id"))
         if type(round_id) is not int or not 1 <= round_id <= len(turns):
             raise InputError(f'{path}: dialog {name} has rounds 1 to {len(turns)}, but "round_id" is {round_id!r:.40}')
         turn, values = turns[round_id - 1], entry.get("gt_relevance", entry.get("relevance"))
