@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import threading
 from contextlib import contextmanager
 from http.server import ThreadingHTTPServer
@@ -8,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 import askew
 from askew.cli import main
@@ -18,6 +20,8 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parents[1]
 OPTIONS = ("yes", "no", "maybe")
 RIGHT, WRONG = [3.0, 1.0, 0.0], [1.0, 3.0, 0.0]
+HOSTILE = '</style><img src=x onerror="document.title=1"><script>document.title=1</script> {{ 7*7 }} =1+1'
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 LAX = {"similarity": -1, "part_of_speech": "off", "validity": False}
 
 
@@ -33,6 +37,15 @@ def shared():
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"the reference data is not in {folder}")
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on PATH, or $CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 def dialog(*questions, image_id=1, caption="a photo", image=None):

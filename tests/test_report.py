@@ -1,25 +1,9 @@
 """The page, in a real browser."""
 
-import os
-import shutil
-
 import pytest
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
-from conftest import dialog, wrong_on
-
-HOSTILE = '</style><img src=x onerror="document.title=1"><script>document.title=1</script> {{ 7*7 }} =1+1'
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    if not program:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on PATH, or $CHROMIUM")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+from conftest import HOSTILE, dialog, wrong_on
 
 
 @pytest.mark.parametrize("width", [375, 1200])

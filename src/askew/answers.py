@@ -26,7 +26,8 @@ _UNSEEN = re.compile(r"(n't|not|cant|dont) (really )?(see|seen|visible|shown)\b|
 _YES = re.compile(
     r"(yes+|yeah?|yep|yup|yah?|sure|correct|true|definitely|absolutely|certainly|of course)\b"
     r"|(i (think|believe|guess|would say|assume) (so|yes)|(it )?(looks|seems|appears) (like it|so|to be|that way)"
-    r"|(it|he|she|they|there|i) (sure |really )?(is|are|does|do|can)|probably|(most )?likely|some|a few|a little|a bit|very)$"
+    r"|(it|he|she|they|there|i) (sure |really )?(is|are|does|do|can)"
+    r"|probably|(most )?likely|some|a few|a little|a bit|very)$"
 )
 _NO = re.compile(r"(no+|nope|nah|none|not|false|never|nothing|nobody)\b|(0|zero)$")
 _NEGATION = re.compile(r"n't\b|\b(no|not|none|nothing|nobody|neither|never|cannot|cant|dont|doesnt|isnt|without)\b")

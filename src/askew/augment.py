@@ -11,7 +11,7 @@ from askew.attacks.recipes import Recipe
 from askew.data import load
 from askew.data.rewrite import rewrite
 from askew.data.turns import write_rows
-from askew.dialog import Dialog, Query, Turn
+from askew.dialog import Dialog, Turn
 from askew.errors import InputError
 from askew.records import Record, StoredDialog
 from askew.runs.folder import Run
@@ -41,9 +41,7 @@ def regression_set(run: Run, out: Path, confidence: float | None, rejected: Path
 
 
 def _case(dialog: StoredDialog, record: Record, rewording: Rewording, number: int, own_reference: bool) -> Dialog:
-    *earlier, turn = dialog.turns[: record.round_id]
-    history = tuple((t.question, next(iter(t.answers), "")) for t in earlier)
-    query = Query(None, None, dialog.caption, history, turn.question, ()).reworded(rewording)
+    turn, query = dialog.turns[record.round_id - 1], dialog.query(record).reworded(rewording)
     answer, *others = [record.answer_before or ""] if own_reference else turn.answers
     asked = Turn(query.question, answer, turn.options, tuple(turn.relevance or ()) or None, tuple(others))
     return Dialog(

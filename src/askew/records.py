@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias, get_args
 
 from pydantic import BaseModel
 
-from askew.dialog import ImageId, RoundKey
+from askew.dialog import ImageId, Query, RoundKey
 from askew.text import Edit, Field, Rewording, Utterance
 
 Outcome: TypeAlias = Literal["success", "held", "already_wrong", "no_candidates", "budget_spent", "unsure", "error"]
@@ -95,6 +95,12 @@ class StoredDialog(BaseModel):
     alias: ImageId | None = None
     image: str | None = None  # where the photo was
     thumbnail: str | None = None  # a file in thumbnails/
+
+    def query(self, record: Record) -> Query:
+        """The round's text, unedited."""
+        *earlier, turn = self.turns[: record.round_id]
+        history = tuple((t.question, next(iter(t.answers), "")) for t in earlier)
+        return Query(None, None, self.caption, history, turn.question, ())
 
     def rewording(self, record: Record, edits: list[Edit] | None = None) -> Rewording:
         """The record's own edits, or others of its round, on the utterance that they belong to."""

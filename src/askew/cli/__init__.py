@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import askew
-from askew.cli import attack, augment, check, demo, evaluate, fetch, prepare, report, terminal
+from askew.cli import attack, augment, check, demo, evaluate, fetch, prepare, rate, report, terminal
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("demo")(demo.demo)
@@ -16,6 +16,7 @@ app.command("attack")(attack.attack)
 app.command("check")(check.check)
 app.command("augment")(augment.augment)
 app.command("report")(report.report)
+app.add_typer(rate.app, name="rate")
 app.command("fetch")(fetch.fetch)
 
 

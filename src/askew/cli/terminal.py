@@ -20,6 +20,7 @@ from askew.text import printable
 if TYPE_CHECKING:
     from askew.job import Job
     from askew.report.examples import Example
+    from askew.report.tables import Table as Rows
     from askew.runs.folder import Run
 
 MISSED, BAD_INPUT, ERRORED, INTERRUPTED = 1, 2, 3, 130
@@ -92,7 +93,18 @@ def show_run(run: "Run") -> None:
     from askew.report.tables import cautions, headline, tables
 
     summary = run.summary
-    for found in tables(summary):
+    show_tables(tables(summary))
+    if "after" in summary:
+        for example in examples(run, EXAMPLES):
+            _show_example(example)
+    say(headline(summary), "bold")
+    for caution in cautions(summary):
+        complain(f"warning: {caution}")
+    say(f"Report: {run.report}")
+
+
+def show_tables(tables: "list[Rows]") -> None:
+    for found in tables:
         table = Table(title=found.title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, pad_edge=False)
         for column, name in enumerate(found.header):
             table.add_column(name, justify="right" if column else "left", overflow="fold")
@@ -103,13 +115,6 @@ def show_run(run: "Run") -> None:
         if found.note:
             say(found.note, "dim")
             out.print()
-    if "after" in summary:
-        for example in examples(run, EXAMPLES):
-            _show_example(example)
-    say(headline(summary), "bold")
-    for caution in cautions(summary):
-        complain(f"warning: {caution}")
-    say(f"Report: {run.report}")
 
 
 def _show_example(example: "Example") -> None:

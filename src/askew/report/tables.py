@@ -29,7 +29,7 @@ def percent(value: float | None) -> str:
     return figure(value, unit="%")
 
 
-def _with_interval(value: float | None, interval: list[float] | None, scale: float = 100, form: str = ".1f") -> str:
+def with_interval(value: float | None, interval: list[float] | None, scale: float = 100, form: str = ".1f") -> str:
     bounds = f" [{figure(interval[0], scale, form)}, {figure(interval[1], scale, form)}]" if interval else ""
     return figure(value, scale, form) + bounds
 
@@ -96,7 +96,7 @@ def tables(summary: dict[str, Any]) -> list[Table]:
 
 
 def _rate_row(label: str, rate: dict[str, Any]) -> list[str]:
-    return [label, f"{rate['count']:,} of {rate['of']:,}", _with_interval(rate["rate"], rate["interval"])]
+    return [label, f"{rate['count']:,} of {rate['of']:,}", with_interval(rate["rate"], rate["interval"])]
 
 
 def _metrics(summary: dict[str, Any]) -> Table:
@@ -107,7 +107,7 @@ def _metrics(summary: dict[str, Any]) -> Table:
         row = [f"{label} (n = {summary['rounds']['with_relevance']:,})" if name == "ndcg" else label]
         for part in parts:
             form = "+.1f" if part == "change" else ".1f"
-            row.append(_with_interval(summary[part][name], summary["intervals"][part][name], scale, form))
+            row.append(with_interval(summary[part][name], summary["intervals"][part][name], scale, form))
         rows.append(row + ([figure(summary["relative_change"][name], form="+.1f", unit="%")] if parts[1:] else []))
     header = ["Metric", "Before", "After", "Change", "Relative"] if parts[1:] else ["Metric", "Value"]
     title, note = "Accuracy", "In brackets: 95% intervals, by bootstrap over dialogs."

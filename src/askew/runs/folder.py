@@ -72,3 +72,9 @@ class Run:
                 turn.options = turn.options if options else []
             found[dialog.image_id] = dialog
         return found
+
+    def thumbnail(self, dialog: StoredDialog) -> Path | None:
+        # A run may come from somebody else, so nothing in it may lead out of its folder.
+        folder = self.path.resolve() / "thumbnails"
+        path = (folder / (dialog.thumbnail or "")).resolve()
+        return path if path.parent == folder and path.is_file() else None

@@ -1,0 +1,38 @@
+"""The kinds of edit in the paper's Table VIII, found automatically."""
+
+from breame.spelling import get_american_spelling
+
+from askew.english.forms import base_forms, degree, number
+from askew.english.meanings import Relation
+from askew.english.variants import plain_spelling, regional_words
+from askew.text import Edit, words
+
+KINDS = ("British/American", "synonym", "singular/plural", "comparative/superlative", "other")
+
+
+def kind_of_edits(edits: list[Edit]) -> str:
+    """Edits of different kinds together are "other"."""
+    kinds = {_kind(_without_article(edit.before), _without_article(edit.after)) for edit in edits}
+    return kinds.pop() if len(kinds) == 1 else "other"
+
+
+def _without_article(text: str) -> str:
+    return " ".join(word.text for word in words(text.lower()) if word.text not in ("a", "an"))
+
+
+def _kind(old: str, new: str) -> str:
+    def bases(word: str, kind: str) -> set[str]:
+        return {word, *base_forms(word, kind)}
+
+    regional = {other for base in bases(old, "NOUN") for other in regional_words(base)}
+    if get_american_spelling(old) == get_american_spelling(new) or regional & bases(new, "NOUN"):
+        return "British/American"
+    if degree(old) != degree(new) and bases(old, "ADJ") & bases(new, "ADJ"):
+        return "comparative/superlative"
+    if number(old) != number(new) and bases(old, "NOUN") & bases(new, "NOUN"):
+        return "singular/plural"
+    if bases(old, "VERB") & bases(new, "VERB"):
+        return "other"
+    relation = Relation(old, new)
+    near = relation.synonym or relation.similar or relation.broader or relation.narrower
+    return "synonym" if near or plain_spelling(old) == plain_spelling(new) else "other"

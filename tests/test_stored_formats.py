@@ -1,0 +1,44 @@
+"""What an earlier release stored has to open whole. Add a folder for each new format, and never edit an old one."""
+
+import json
+import shutil
+
+import pytest
+
+import askew
+from conftest import ROOT, dialog
+
+
+def model(queries):
+    return [[1, 3, 0] if "carpet" in query.question else [3, 1, 0] for query in queries]
+
+
+def attack(folder):
+    tuning = askew.Tuning(similarity=-1, part_of_speech="off", validity=False)
+    dialogs = [dialog("is the rug clean", "is the dog wet")]
+    return askew.attack(
+        dialogs, model, out=folder / "run", recipe="textfooler", synonyms=folder / "table.json", tuning=tuning
+    )
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    return shutil.copytree(ROOT / "tests/stored/format-1", tmp_path / "stored")
+
+
+def test_a_run_of_format_1_opens_and_resumes(format_1, cli):
+    assert cli("report", format_1 / "run").status == 0
+    run = askew.Run(format_1 / "run")
+    assert (run.summary["before"]["r@1"], run.summary["after"]["r@1"]) == (1, 0)
+    assert "<ins>carpet</ins>" in run.report.read_text()
+    assert [record.outcome for record in attack(format_1).records()] == ["success", "held"]
+
+
+def test_ratings_of_format_1_open(format_1, cli):
+    assert cli("rate", "results", format_1 / "review").status == 0
+    assert json.loads((format_1 / "review/results.json").read_text())["runs"][0]["corrected_flip_rate"] == 1
+
+
+def test_rows_of_format_1_open(format_1):
+    [case] = askew.load(format_1 / "regression.jsonl")
+    assert (case.shown_id, case.turns[0].question) == (1, "is the carpet clean")
