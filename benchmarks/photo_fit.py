@@ -4,6 +4,7 @@ python benchmarks/photo_fit.py ../shared/visdial/photos.json ../shared/visdial/p
 """
 
 import sys
+from dataclasses import replace
 
 import askew
 from askew.attacks.candidates import changeable_words
@@ -15,10 +16,13 @@ from askew.text import Utterance
 MODEL = "google/siglip-base-patch16-224"
 
 
-def main(data, photos, rounds="120"):
+def main(data, photos, rounds="50"):
     recipe = Recipe(AttackSettings(photo_fit=MODEL), "auto")
     for round_ in select_rounds(askew.load(data, images=photos), Setup(sample=int(rounds))):
-        without, with_photo = recipe.candidates(None), recipe.candidates(round_.dialog.image)
+        without, with_photo = (
+            recipe.candidates(replace(round_, dialog=replace(round_.dialog, image=None))),
+            recipe.candidates(round_),
+        )
         for word in changeable_words([Utterance("question", None, round_.turn.question)], spare_stop_words=True):
             kept = with_photo.of(word)
             for rewording in without.of(word):

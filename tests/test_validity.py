@@ -122,6 +122,14 @@ def test_strict_never_asks_another_question(tmp_path):
     assert only(strict(tmp_path, "is the man young", wrong_on("old", "woman", "boy"))).outcome == "held"
 
 
+@pytest.mark.parametrize(
+    ("caption", "outcome"), [("a person strikes a tennis ball", False), ("a judge at a trial", True)]
+)
+def test_strict_keeps_to_the_dialogs_subject(tmp_path, caption, outcome):
+    run = askew.attack([dialog("is the court green", caption=caption)], wrong_on("courtroom"), out=tmp_path)
+    assert (only(run).outcome == "success") == outcome
+
+
 def test_strict_combines_edits_only_after_every_single_one(tmp_path):
     def needs_both(queries):
         return [[1.5 - ("colour" in q.question) - ("television" in q.question), 0, -9] for q in queries]

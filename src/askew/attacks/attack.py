@@ -36,7 +36,7 @@ def attack_round(
         return record
 
     changeable = target_words(query, settings)
-    candidates = recipe.candidates(round_.dialog.image)
+    candidates = recipe.candidates(round_)
     attempt, outcome = _search(changeable, candidates, oracle, recipe, Random(f"{seed}/{round_.key}"))
 
     if attempt and (attempt.verdict.flipped or on_history or settings.keep_best):

@@ -33,7 +33,7 @@ def requests(rounds: Sequence[Round], queries: Sequence[Query], recipe: Recipe |
 
 def _queries(round_: Round, query: Query, recipe: Recipe, ranked: bool) -> tuple[int, int]:
     """Besides the clean one."""
-    settings, candidates = recipe.settings, recipe.candidates(round_.dialog.image)
+    settings, candidates = recipe.settings, recipe.candidates(round_)
     words = target_words(query, settings)
     singles = [len(candidates.of(word)) for word in words]
     probes = len(words) if ranked and settings.word_order == "importance" else 0

@@ -1,12 +1,12 @@
 """Recipes: which substitutes, constraints and search go together."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from askew.attacks import search
 from askew.attacks.candidates import Candidates
 from askew.attacks.constraints import Constraint, Grammar, PartOfSpeech
+from askew.attacks.constraints.dialog_fit import DialogFit
 from askew.attacks.constraints.photo_fit import ImageText, PhotoFit
 from askew.attacks.constraints.similarity import Similarity
 from askew.attacks.constraints.validity import NotRejected, Validity
@@ -14,6 +14,7 @@ from askew.attacks.substitutes import Substitutes
 from askew.attacks.substitutes.masked_lm import load_masked_lm
 from askew.attacks.substitutes.neighbours import Neighbours
 from askew.attacks.substitutes.pool import Pool
+from askew.dialog import Round
 from askew.encoder import load_encoder
 from askew.english.grammar import Agreement, LanguageTool
 from askew.english.tagging import load_tagger
@@ -38,8 +39,8 @@ class Recipe:
 
         self._constraints = list(_rules(settings))
         self._substitutes = _substitutes(settings, device)
-        encoder = load_encoder(settings.encoder, device)
-        self.similarity = Similarity(encoder, settings.similarity, settings.similarity_scale)
+        self._encoder = load_encoder(settings.encoder, device)
+        self.similarity = Similarity(self._encoder, settings.similarity, settings.similarity_scale)
         self._constraints.append(self.similarity)
         self.validity = Validity(load_checker(device), settings.confidence) if settings.validity else None
         self._image_text = ImageText(settings.photo_fit, device) if settings.photo_fit else None
@@ -51,10 +52,14 @@ class Recipe:
         if settings.target == "history":
             self.search = search.worst_single_edit
 
-    def candidates(self, photo: Path | None) -> Candidates:
-        """For one round."""
-        fit = [PhotoFit(self._image_text, self.settings.photo_margin, photo)] if self._image_text and photo else []
-        return Candidates(self._substitutes, [*self._constraints, *fit], self._merit, self.settings.max_changed)
+    def candidates(self, round_: Round | None) -> Candidates:
+        """For one round, or for a text on its own."""
+        settings, constraints = self.settings, list(self._constraints)
+        if round_ and settings.recipe == "strict":
+            constraints.append(DialogFit(self._encoder, round_.query(["image"])))
+        if round_ and round_.dialog.image and self._image_text:
+            constraints.append(PhotoFit(self._image_text, settings.photo_margin, round_.dialog.image))
+        return Candidates(self._substitutes, constraints, self._merit, settings.max_changed)
 
 
 def _substitutes(settings: AttackSettings, device: str) -> Substitutes:
