@@ -12,6 +12,7 @@ from askew.data import describe_skipped
 from askew.data.evalai import write_ranks
 from askew.dialog import Dialog
 from askew.errors import InputError, Stopped
+from askew.folders import locked
 from askew.models import load_model
 from askew.models.contract import Caller, Model, ModelFunction
 from askew.models.judge import Agree, load_judge
@@ -20,7 +21,7 @@ from askew.runs.folder import Run
 from askew.runs.rounds import Worker
 from askew.runs.runner import Progress, describe_run, fill
 from askew.runs.selection import fingerprints, select_rounds
-from askew.runs.writer import locked, open_run
+from askew.runs.writer import open_run
 from askew.settings import Answers, AttackSettings, Setup
 
 if TYPE_CHECKING:
@@ -54,6 +55,9 @@ class Job:
         attack, setup = self._attack, self._setup
         if attack and attack.target == "history" and "history" in setup.without:
             raise InputError("--target history has nothing to attack under --without history")
+        if self._model.check_features and "image" not in setup.without:
+            for features in {id(round_.dialog.features): round_.dialog.features for round_ in self._rounds}.values():
+                self._model.check_features(features)
         for round_ in self._rounds:
             name, photo = round_.dialog.image_id, round_.dialog.image
             if self._model.needs_photo and photo is None and "image" not in setup.without:

@@ -17,7 +17,7 @@ FLIP_CONFIDENCE = 0.8
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
-class _Settings(BaseModel):
+class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @classmethod
@@ -32,7 +32,7 @@ class _Settings(BaseModel):
             raise InputError(f"bad setting: {describe(error)}") from error
 
 
-class Setup(_Settings):
+class Setup(Settings):
     """Which rounds are used, and what the model sees of them."""
 
     rounds: Literal["all", "dense"] = "all"
@@ -54,7 +54,7 @@ class Setup(_Settings):
         return self
 
 
-class Server(_Settings):
+class Server(Settings):
     """How to reach an `openai:` model. None of it is stored with a run but the address."""
 
     base_url: str = Field(pattern=r"^https?://[^/]")
@@ -66,7 +66,7 @@ class Server(_Settings):
     max_requests: int | None = Field(default=None, ge=0)
 
 
-class Tuning(_Settings):
+class Tuning(Settings):
     """The finer settings of an attack. None stands for the recipe's own choice."""
 
     word_order: Literal["importance", "random", "text"] | None = None

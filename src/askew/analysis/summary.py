@@ -30,6 +30,7 @@ def summarize(run: Run) -> dict[str, Any]:
             "measured": before["r@1"].rounds,
             "with_relevance": before["ndcg"].rounds,
         },
+        "blind": "image" in run.info["settings"]["without"] and run.info["model"].get("reads_image", True),
         "answers": run.info["settings"]["answers"],
         "before": {name: found.mean for name, found in before.items()},
         "intervals": {"before": {name: found.interval for name, found in before.items()}},

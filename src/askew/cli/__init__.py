@@ -6,7 +6,21 @@ from typing import Annotated
 import typer
 
 import askew
-from askew.cli import attack, augment, check, demo, evaluate, fetch, prepare, rate, report, terminal
+from askew.cli import (
+    attack,
+    augment,
+    check,
+    demo,
+    evaluate,
+    features,
+    fetch,
+    importing,
+    prepare,
+    rate,
+    report,
+    terminal,
+    train,
+)
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("demo")(demo.demo)
@@ -17,6 +31,9 @@ app.command("check")(check.check)
 app.command("augment")(augment.augment)
 app.command("report")(report.report)
 app.add_typer(rate.app, name="rate")
+app.command("train")(train.train)
+app.command("import")(importing.import_)
+app.command("features")(features.features)
 app.command("fetch")(fetch.fetch)
 
 

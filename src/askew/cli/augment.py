@@ -27,6 +27,6 @@ def augment(
     settings = AttackSettings.of(
         synonyms=synonyms, rejected=rejected, **({"confidence": confidence} if confidence else {})
     )
-    with terminal.progress_bar("Questions") as progress:
+    with terminal.progress_bar("Questions", resumes=False) as progress:
         changed, total = reworded_copy(source, out, settings, share=share, seed=seed, progress=progress)
     terminal.say(f"{changed:,} of {total:,} questions are reworded: {out}")

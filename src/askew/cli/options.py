@@ -80,11 +80,11 @@ class RoundOptions:
 
 @dataclass
 class ModelOptions:
-    model: Annotated[str, _model("hf:NAME_OR_FOLDER, openai:NAME, file.py:name or package.module:name.")]
+    model: Annotated[str, _model("hf:NAME, openai:NAME, a model folder, file.py:name or package.module:name.")]
     model_arg: Annotated[list[str] | None, _model("For a Python model; repeatable.", metavar="NAME=VALUE")] = None
     vocabulary: Annotated[Path | None, _model("The words that it knows, to split flips by.", metavar="FILE")] = None
     batch_size: Annotated[int | None, _model("Most queries in one call. Default: 32 for a Python model.")] = None
-    device: Annotated[str | None, _model("hf: cpu, cuda, cuda:1, mps. Default: CUDA if there is one.")] = None
+    device: Annotated[str | None, _model("cpu, cuda, cuda:1, mps. Default: CUDA if there is one.")] = None
     dtype: Annotated[str | None, _model("hf: float32 (default), bfloat16 or float16.")] = None
     prompt: Annotated[str | None, _model("The instruction that opens the chat.")] = None
     system: Annotated[str | None, _model("A system prompt. Default: a chat log's own, or none.")] = None

@@ -51,7 +51,7 @@ def set_up() -> None:
 
 
 @contextmanager
-def progress_bar(label: str, *, in_bytes: bool = False) -> Iterator[Progress]:
+def progress_bar(label: str, *, in_bytes: bool = False, resumes: bool = True) -> Iterator[Progress]:
     from rich import progress as p
 
     count = p.DownloadColumn() if in_bytes else p.MofNCompleteColumn()
@@ -74,7 +74,7 @@ def progress_bar(label: str, *, in_bytes: bool = False) -> Iterator[Progress]:
     try:
         yield advance
     except KeyboardInterrupt:
-        complain("Stopped. What was finished is kept, and the same command resumes.")
+        complain("Stopped." + " What was finished is kept, and the same command resumes." * resumes)
         raise typer.Exit(INTERRUPTED) from None
     finally:
         if not bar.disable:

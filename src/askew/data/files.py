@@ -153,21 +153,27 @@ def checked_text(value: object, what: str) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[TextIO]:
-    """Write a file so that a failure or a kill leaves the earlier one whole."""
+def replaced(path: Path) -> Iterator[Path]:
+    """Where to write a file, so that a failure or a kill leaves the earlier one whole."""
     if path.exists() and not path.is_file():
         raise InputError(f"{path}: cannot be written, as it is no ordinary file")
     partial = path.with_name(f".{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with ExitStack() as stack:
-                yield stack.enter_context(io.TextIOWrapper(_packed(path, partial, stack), "utf-8", newline=""))
+            yield partial
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({describe(error)})") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """`replaced` for text, which is packed if the file's name says so."""
+    with replaced(path) as partial, ExitStack() as stack:
+        yield stack.enter_context(io.TextIOWrapper(_packed(path, partial, stack), "utf-8", newline=""))
 
 
 def _packed(path: Path, partial: Path, stack: ExitStack) -> IO[bytes]:

@@ -37,12 +37,24 @@ def _photos_in(folder: Path) -> Iterator[Path]:
         yield from (path for path in paths if path.suffix.lower() in SUFFIXES)
 
 
+def _id_in_name(path: Path) -> str:
+    number = re.search(r"(?:^|_)(\d{12})$", path.stem)
+    return str(int(number[1])) if number else path.stem
+
+
+def photos_by_id(folder: Path) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for path in _photos_in(folder):
+        if found.setdefault(_id_in_name(path), path) != path:
+            raise InputError(f"{path} and {found[_id_in_name(path)]} have the same id; keep one, or give --data FILE")
+    return found
+
+
 def with_photos(dialogs: list[Dialog], folder: Path) -> list[Dialog]:
     """Point each dialog at the file named after its id. A run checks the photos of the rounds that it uses."""
     found: dict[str, Path] = {}
     for path in _photos_in(folder):
-        number = re.search(r"(?:^|_)(\d{12})$", path.stem)
-        found.setdefault(str(int(number[1])) if number else path.stem, path)
+        found.setdefault(_id_in_name(path), path)
         found.setdefault(path.stem, path)
 
     def usual(name: ImageId) -> Path:

@@ -1,5 +1,6 @@
 """The models that askew can test."""
 
+import os
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,7 +17,7 @@ from askew.settings import Server
 
 
 def load_model(
-    model: str | ModelFunction,
+    model: str | Path | ModelFunction,
     *,
     arguments: Mapping[str, Any] | None = None,
     vocabulary: str | Path | None = None,
@@ -31,7 +32,7 @@ def load_model(
     plain_passes: bool = False,
     server: Server | None = None,
 ) -> Model:
-    """Load `hf:NAME_OR_FOLDER`, `openai:NAME`, `file.py:name` or `package.module:name`, or wrap a callable."""
+    """Load `hf:NAME_OR_FOLDER`, `openai:NAME`, a model folder, `file.py:name`, `package.module:name` or a callable."""
     started = time.perf_counter()
     for option, count in (("--batch-size", batch_size), ("--max-tokens", max_tokens)):
         if count is not None and count < 1:
@@ -43,6 +44,7 @@ def load_model(
     for_hf = {"--device": device, "--dtype": dtype, "--split-images": split_images, "--plain-passes": plain_passes}
     wording = Wording(DEFAULT_PROMPT if prompt is None else prompt, system)
 
+    model = str(model) if isinstance(model, Path) else model
     if not isinstance(model, str):
         _refuse("a callable", for_python, for_server, for_chat, for_hf)
         loaded = python.from_callable(model)
@@ -68,11 +70,18 @@ def load_model(
             raise InputError(f"{model} needs --base-url URL, such as https://api.openai.com/v1")
         name = model.removeprefix("openai:")
         loaded = load(name, server, wording=wording, scoring=scoring or "sum", max_tokens=max_tokens or 256)
+    elif os.path.isdir(model):  # noqa: PTH112 - this does not raise on a name that is too long
+        from askew.models.classic import scoring as classic
+
+        _refuse("a model folder", for_python, for_server, for_chat, for_hf | {"--device": None})
+        loaded = classic.load(Path(model), device or "auto")
     elif ":" in model:
         _refuse("a Python model, which takes --model-arg NAME=VALUE", for_server, for_chat, for_hf)
         loaded = python.from_name(model, arguments or {})
     else:
-        raise InputError(f"the model {model!r} should be hf:NAME, openai:NAME, file.py:name or package.module:name")
+        raise InputError(
+            f"the model {model!r} should be hf:NAME, openai:NAME, file.py:name, package.module:name or a model folder"
+        )
 
     words = None if vocabulary is None else read_vocabulary(Path(vocabulary))
     return replace(

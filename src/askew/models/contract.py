@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from askew.dialog import Query
+from askew.dialog import Features, ImageId, Query
 from askew.errors import InputError, ModelError, Stopped, describe
 from askew.metrics import Scores
 
@@ -44,6 +44,7 @@ class Model:
     deterministic: bool = False  # known to be; otherwise a written answer is asked for again
     remote: Remote | None = None
     load_seconds: float = 0
+    check_features: Callable[[Mapping[ImageId, Features] | None], None] | None = None  # raises if they will not do
 
 
 class Caller:

@@ -1,6 +1,6 @@
 """A summary in words and rows, for the terminal and the page alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 NAMES = {"r@1": "R@1", "r@5": "R@5", "r@10": "R@10", "mrr": "MRR", "ndcg": "NDCG", "mean_rank": "Mean rank"}
@@ -92,7 +92,7 @@ def tables(summary: dict[str, Any]) -> list[Table]:
         [label, *(f"{n:,}" for n in summary[part].values())] for part, label in servers.items() if part in summary
     ]:
         found.append(Table("Sent to servers", ["", "Requests", "Prompt tokens", "Completion tokens"], rows))
-    return found
+    return [replace(table, title=f"{table.title} (blind)") for table in found] if summary.get("blind") else found
 
 
 def _rate_row(label: str, rate: dict[str, Any]) -> list[str]:

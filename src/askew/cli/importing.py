@@ -1,0 +1,21 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from askew.cli import terminal
+from askew.models.classic.catalogue import MODELS, Name
+
+
+def import_(
+    checkpoint: Annotated[Path, Argument(metavar="CHECKPOINT", help="As the authors' program saved it.")],
+    arch: Annotated[Name, Option(help="Which of the ten it is.")],
+    word_counts: Annotated[Path, Option(metavar="FILE", help="The very counts that it was trained with.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
+    heads: Annotated[int | None, Option(min=1, help="Attention heads, if not the published number.")] = None,
+) -> None:
+    """Turn an authors' checkpoint into a model folder, running nothing that is in it."""
+    from askew.models.classic.importing import import_checkpoint
+
+    config = import_checkpoint(checkpoint, arch, word_counts, out, heads)
+    terminal.say(f"{MODELS[arch].title}, {config.sizes.width} wide, with {config.sizes.words:,} words: {out}")

@@ -1,0 +1,1 @@
+"""The paper's ten models: their networks, their folders, and how they are trained."""
