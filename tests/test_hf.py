@@ -1,6 +1,7 @@
 """Hugging Face models: the real SmolVLM, and tiny random networks of other architectures."""
 
 from dataclasses import replace
+from random import Random
 
 import pytest
 import torch
@@ -8,8 +9,11 @@ import transformers
 
 import askew
 from askew.demo import MODEL, demo_dialogs
+from askew.dialog import Round
+from askew.metrics import Ranking
 from askew.models.chat import Wording
 from askew.models.hf.template import Template
+from conftest import dialog
 
 OPTIONS = ("yes", "yes, it is", "yes, it was", "no", "", "yes", "it's <|im_end|> 🙂")
 QUERY = askew.Query(1, None, "a red bus", (("is it day", "yes"),), "is it big", OPTIONS)
@@ -112,3 +116,41 @@ def test_written_answers_are_the_same_on_both_paths(tmp_path, tokenizer):
     fast, plain = (askew.load_model(name, max_tokens=6, system="Hi.", plain_passes=p) for p in (False, True))
     queries = [query, query, replace(query, question="is it small"), replace(query, history=())]
     assert fast.function(queries) == plain.function(queries) and all(fast.function(queries))
+
+
+def assert_pruning_is_exact(model, variants, defended, likely):
+    pruned = model.pruner.bounds(variants, defended, likely)
+    skipped = 0
+    for query, bounds, scores in zip(variants, pruned, model.function(variants), strict=True):
+        cheap, full = Ranking(query.options, bounds), Ranking(query.options, scores)
+        assert cheap.top(defended) == full.top(defended)
+        assert cheap.margin(defended) == pytest.approx(full.margin(defended), abs=1e-3)
+        assert all(bound > score - 1e-3 for bound, score in zip(bounds, scores, strict=True))
+        skipped += sum(bound > score + 1e-3 for bound, score in zip(bounds, scores, strict=True))
+    return skipped
+
+
+def test_pruning_finds_the_top_answer_and_margin_of_full_scoring(tmp_path, tokenizer):
+    model, random = askew.load_model(tiny(tmp_path, tokenizer, "llama")), Random(0)
+    for _ in range(12):
+        options = tuple(" ".join(random.choices(["yes", "no", "red", "2"], k=random.randint(0, 5))) for _ in range(40))
+        changes = [{}, {"question": "is it"}, {"question": "is it big now"}, {"caption": "a bus"}, {"history": ()}]
+        variants = [replace(QUERY, options=options, **change) for change in random.sample(changes, 3)]
+        assert assert_pruning_is_exact(model, variants, random.choice(options), random.sample(options, 1))
+
+
+def test_pruning_skips_most_of_smolvlms_options_on_real_rounds(shared):
+    dialog = askew.load(shared / "visdial/photos.json", images=shared / "visdial/photos")[0]
+    model = askew.load_model(MODEL)
+    for round_ in (Round(dialog, 1), Round(dialog, 4)):
+        variants = [replace(round_.query(), question=f"{word} {round_.turn.question}") for word in ("and", "so")]
+        assert assert_pruning_is_exact(model, variants, round_.turn.answer, ["no"]) > 150
+
+
+def test_a_pruned_search_ends_as_one_on_plain_passes_does(swap, tmp_path, tokenizer):
+    name, table = tiny(tmp_path, tokenizer, "llama"), {"bus": ["van", "coach", "car"], "big": ["large", "huge"]}
+    dialogs = [dialog("is the bus big", "is the big bus red", "is it big")]
+    tuning = {"loss": "margin", "attack_wrong": True, "keep_best": True}
+    runs = [swap(dialogs, askew.load_model(name, plain_passes=plain), table, tuning=tuning) for plain in (False, True)]
+    pruned, plain = ([(r.outcome, r.edits, r.queries, r.rank_after) for r in run.records()] for run in runs)
+    assert pruned == plain and any(edits for _, edits, _, _ in pruned)

@@ -65,6 +65,10 @@ def agree(question: str, reply: str, reference: str) -> bool | None:
     return _same_facts(question, reply, reference)
 
 
+def stance(question: str, answer: str) -> Stance | None:
+    return _stance(_plain(question), _plain(answer))
+
+
 def is_refusal(reply: str) -> bool:
     """True of an empty reply too."""
     return not words(reply) or bool(_REFUSAL.search(_plain(reply)))

@@ -9,6 +9,7 @@ from askew.job import Job
 from askew.models.contract import Model, ModelFunction
 from askew.models.judge import Agree
 from askew.records import Judgement
+from askew.runs.crew import Crew
 from askew.runs.folder import Run
 from askew.runs.runner import Progress
 from askew.settings import CHECK_CONFIDENCE, Answers, AttackSettings, RecipeName, Setup, Target, Tuning
@@ -27,10 +28,13 @@ def evaluate(
     judge: Model | Agree | str | None = None,
     seed: int = 0,
     progress: Progress | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
 ) -> Run:
     """Measure the model on the dialogs as they are. The same call on the same folder resumes."""
     setup = Setup.of(rounds=rounds, limit=limit, sample=sample, without=without, answers=answers, seed=seed)
-    return Job(dialogs, model, setup, None, judge).run(Path(out), progress)
+    with Crew(workers, ray) as crew:
+        return Job(dialogs, model, setup, None, judge).run(Path(out), progress, crew)
 
 
 def attack(
@@ -52,13 +56,16 @@ def attack(
     judge: Model | Agree | str | None = None,
     seed: int = 0,
     progress: Progress | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
 ) -> Run:
     """Look for rewordings that change the model's right answers. The same call on the same folder resumes."""
     setup = Setup.of(rounds=rounds, limit=limit, sample=sample, without=without, answers=answers, seed=seed)
     settings = AttackSettings.of(
         recipe=recipe, target=target, synonyms=synonyms, rejected=rejected, budget=budget, **dict(tuning or ())
     )
-    return Job(dialogs, model, setup, settings, judge).run(Path(out), progress)
+    with Crew(workers, ray) as crew:
+        return Job(dialogs, model, setup, settings, judge).run(Path(out), progress, crew)
 
 
 def check(edits: Sequence[tuple[str, str]], *, confidence: float | None = None) -> list[Judgement]:

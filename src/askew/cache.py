@@ -71,4 +71,6 @@ def _connect(path: str) -> sqlite3.Connection:
 
 
 def _read(db: sqlite3.Connection, hashes: list[str]) -> dict[str, str]:
-    return dict(db.execute("SELECT * FROM results WHERE key IN (SELECT value FROM json_each(?))", [json.dumps(hashes)]))
+    """A value that is damaged counts as missing."""
+    query = "SELECT * FROM results WHERE key IN (SELECT value FROM json_each(?)) AND json_valid(value)"
+    return dict(db.execute(query, [json.dumps(hashes)]))

@@ -2,31 +2,32 @@
 
 import logging
 import time
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from askew.analysis.ranks import ranks
 from askew.data import describe_skipped
 from askew.data.evalai import write_ranks
-from askew.dialog import Dialog
+from askew.dialog import Dialog, Round, RoundKey
 from askew.errors import InputError, Stopped
 from askew.folders import locked
 from askew.models import load_model
-from askew.models.contract import Caller, Model, ModelFunction
+from askew.models.contract import Model, ModelFunction
 from askew.models.judge import Agree, load_judge
 from askew.report import write_report
+from askew.runs.crew import Crew
 from askew.runs.folder import Run
-from askew.runs.rounds import Worker
-from askew.runs.runner import Progress, describe_run, fill
-from askew.runs.selection import fingerprints, select_rounds
+from askew.runs.rounds import Reply, Task, Worker, assemble
+from askew.runs.runner import Progress, Work, describe_run, fill
+from askew.runs.selection import by_dialog, fingerprints, select_rounds
+from askew.runs.station import draw_blueprint
 from askew.runs.writer import open_run
 from askew.settings import Answers, AttackSettings, Setup
 
 if TYPE_CHECKING:
     from askew.attacks.cost import Cost
-    from askew.attacks.recipes import Recipe
 
 log = logging.getLogger("askew")
 
@@ -48,7 +49,7 @@ class Job:
         self._rounds = select_rounds(dialogs, setup)
         self._data = fingerprints(self._rounds)
         self._model = model if isinstance(model, Model) else load_model(model)
-        self._judge = load_judge(judge)
+        self._judge, self._judge_given = load_judge(judge), judge
         self._check_inputs()
 
     def _check_inputs(self) -> None:
@@ -80,18 +81,13 @@ class Job:
             return ["free"]
         return ["ranked", "free"] if self._model.remote else ["ranked"]
 
-    def _recipe(self) -> "Recipe | None":
-        if self._attack is None:
-            return None
-        from askew.attacks.recipes import Recipe  # brings in torch, which an evaluation may not need
-
-        return Recipe(self._attack, self._model.details.get("device", "auto"))
-
     def costs(self) -> "dict[Answers, Cost]":
         """Sends nothing, so it cannot know whether a server ranks."""
         from askew.attacks.cost import requests
+        from askew.attacks.recipes import Recipe
 
-        recipe, queries = self._recipe(), [round_.query(self._setup.without) for round_ in self._rounds]
+        recipe = Recipe(self._attack, self._model.details.get("device", "auto")) if self._attack else None
+        queries = [round_.query(self._setup.without) for round_ in self._rounds]
         return {kind: requests(self._rounds, queries, recipe, kind == "ranked") for kind in self._kinds_of_answer()}
 
     def _settle_answers(self) -> Setup:
@@ -109,19 +105,43 @@ class Job:
             raise InputError("--attack-wrong and --keep-best need ranked answers")
         return self._setup.model_copy(update={"answers": answers})
 
-    def run(self, out: Path, progress: Progress | None) -> Run:
+    def _settle_loss(self, out: Path) -> AttackSettings | None:
+        attack = self._attack
+        if attack is None or attack.loss:
+            return attack
+        pruned = self._model.pruner and attack.recipe == "strict" and attack.target == "question"
+        # A run from before there was a choice goes on as it began.
+        older = (out / "run.json").exists() and "loss" not in Run(out).info["settings"]
+        return attack.model_copy(update={"loss": "margin" if pruned and not older else "probability"})
+
+    def _work(self, worker: Worker, crew: Crew | None, clean: Mapping[RoundKey, Reply]) -> Work:
+        def tasks(rounds: Sequence[Round]) -> Iterator[Task]:
+            for _, members in by_dialog(rounds):
+                yield Task(members, {round_.round_id: clean[round_.key] for round_ in members if round_.key in clean})
+
+        if crew and crew.wanted and (self._model.remote or self._judge.remote):
+            log.warning("A server is asked from one process, whatever --workers says; --concurrency sets the pace.")
+        elif crew and crew.wanted:
+            blueprint = draw_blueprint(self._model, self._judge_given, worker)
+            crew.start(self._model.device)
+            return lambda rounds: crew.records(blueprint, tasks(rounds))
+        return lambda rounds: chain.from_iterable(map(worker.records, tasks(rounds)))
+
+    def run(
+        self,
+        out: Path,
+        progress: Progress | None,
+        crew: Crew | None = None,
+        clean: Mapping[RoundKey, Reply] | None = None,
+    ) -> Run:
+        """`clean` has replies that this model gave to these rounds before, and that need not be asked for again."""
         try:
             setup = self._settle_answers()
         except Stopped as stop:
             raise InputError(f"{stop} before the run could start") from stop
-        recipe, method = self._recipe(), None
-        if recipe:
-            from askew.attacks.attack import attack_round
-
-            method = partial(attack_round, recipe=recipe, seed=setup.seed, vocabulary=self._model.vocabulary)
-        settings = recipe.settings if recipe else None
-        worker = Worker(Caller(self._model), setup, self._judge, method, bool(settings and settings.attack_wrong))
-        info = describe_run(self._rounds, self._data, worker, settings) | {"skipped": self._skipped}
+        worker = assemble(self._model, setup, self._judge, self._settle_loss(out))
+        work = self._work(worker, crew, clean or {})
+        info = describe_run(self._rounds, self._data, worker) | {"skipped": self._skipped}
         if self._skipped:
             info["notes"].append(describe_skipped(self._skipped))
 
@@ -131,11 +151,11 @@ class Job:
                 if remote:
                     remote.keep_replies_in(out / name)
             try:
-                fill(run, self._rounds, worker, time.perf_counter() - self._started, progress)
+                fill(run, self._rounds, worker, work, time.perf_counter() - self._started, progress)
             except KeyboardInterrupt:
                 write_report(run)
                 raise
             write_report(run)
-            if settings is None and setup.answers == "ranked":
+            if self._attack is None and setup.answers == "ranked":
                 write_ranks(out / "ranks.json", ranks(run))
         return run

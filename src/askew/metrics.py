@@ -35,6 +35,11 @@ class Ranking:
         rivals = [score for text, score in self.score.items() if text != answer]
         return self.score[answer] - _log_sum_exp(rivals) if rivals else 0.0
 
+    def margin(self, answer: str) -> float:
+        """Its lead over its best rival."""
+        rivals = [score for text, score in self.score.items() if text != answer]
+        return self.score[answer] - max(rivals) if rivals else 0.0
+
     def ndcg(self, relevance: Sequence[float]) -> float | None:
         """Over the top k answers, k being the number that are relevant at all; None if there are none."""
         gain = _best_by_text(self.options, relevance)

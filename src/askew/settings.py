@@ -70,6 +70,7 @@ class Tuning(Settings):
     """The finer settings of an attack. None stands for the recipe's own choice."""
 
     word_order: Literal["importance", "random", "text"] | None = None
+    loss: Literal["probability", "margin"] | None = None
     stop_words: bool = True
     part_of_speech: Literal["same", "noun-verb", "off"] | None = None
     tagger: Literal["hanta", "spacy"] = "hanta"

@@ -51,6 +51,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)
 
 
+def slug(text: str) -> str:
+    """A name that is safe for a file on any system."""
+    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:80] or "unnamed"
+
+
 @dataclass(frozen=True, slots=True)
 class Edit:
     """A replacement for `start:end` of the original text."""

@@ -1,13 +1,18 @@
 """Means with 95% intervals. Rounds of one dialog are alike, so dialogs are what is resampled."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri, stdtrit
 
 from askew.dialog import ImageId
 
 RESAMPLES = 2000
+MOST_KEPT = 2500  # dialogs, up to which the resamples are drawn once and kept
+Array = NDArray[np.float64]
 
 
 class Estimate(NamedTuple):
@@ -17,21 +22,66 @@ class Estimate(NamedTuple):
 
 
 def estimate(values: Iterable[tuple[ImageId, float | None]]) -> Estimate:
-    """The mean over rounds of the values that are not None, with a percentile bootstrap interval."""
-    totals: dict[str, list[float]] = {}
-    for dialog, value in values:
-        if value is not None:
-            entry = totals.setdefault(repr(dialog), [0, 0])
-            entry[0] += value
-            entry[1] += 1
-    if not totals:
-        return Estimate(None, None, 0)
-    sums, counts = np.array([totals[name] for name in sorted(totals)], dtype=np.float64).T
-    mean, count = float(sums.sum() / counts.sum()), int(counts.sum())
-    if len(sums) < 2:
-        return Estimate(mean, None, count)
-    generator = np.random.default_rng(0)
-    draws = (generator.integers(len(sums), size=len(sums)) for _ in range(RESAMPLES))
-    low, high = np.quantile([sums[draw].sum() / counts[draw].sum() for draw in draws], [0.025, 0.975])
+    """The mean over rounds of the values that are not None."""
+    return ratio((dialog, value, 1) for dialog, value in values if value is not None)
+
+
+def ratio(values: Iterable[tuple[ImageId, float, float]]) -> Estimate:
+    """The sum of each round's first number over that of its second, with a BCa bootstrap interval.
+
+    The plain percentile interval is too narrow for rare events and for few dialogs. So its ends are corrected for
+    bias and skew (Efron 1987), and widened as Student's t is (Hesterberg 2015).
+    """
+    above, below, rounds = _by_dialog(values)
+    if not below.sum():
+        return Estimate(None, None, rounds)
+    mean, dialogs = float(above.sum() / below.sum()), len(above)
+    residuals = above - mean * below
     # Resampling sees no spread where every dialog is alike, as with no flips at all: that is no certainty.
-    return Estimate(mean, (float(low), float(high)) if high - low > 1e-12 else None, count)
+    if np.abs(residuals).max() < 1e-12:
+        return Estimate(mean, None, rounds)
+    sums = np.concatenate([counts @ np.stack([above, below], 1) for counts in _resamples(dialogs)])
+    means = sums[sums[:, 1] > 0, 0] / sums[sums[:, 1] > 0, 1]
+    bias = ndtri(np.mean([means < mean - 1e-12, means <= mean + 1e-12]))
+    skew = (residuals**3).sum() / 6 / (residuals**2).sum() ** 1.5
+    ends = bias + stdtrit(dialogs - 1, [0.025, 0.975]) * np.sqrt(dialogs / (dialogs - 1))
+    low, high = np.quantile(means, ndtr(bias + ends / np.maximum(1 - skew * ends, 1e-6)))
+    return Estimate(mean, (float(low), float(high)), rounds)
+
+
+def p_value(differences: Iterable[tuple[ImageId, float]]) -> float:
+    """How often a total as far from zero comes up if each dialog's differences get a random sign."""
+    totals = _by_dialog((dialog, difference, 1) for dialog, difference in differences)[0]
+    totals, generator = totals[totals != 0], np.random.default_rng(0)
+    drawn = np.concatenate([generator.choice([-1, 1], (500, len(totals))) @ totals for _ in range(20)])
+    return float((1 + np.sum(np.abs(drawn) >= abs(totals.sum()) - 1e-9)) / (1 + len(drawn)))
+
+
+def _by_dialog(values: Iterable[tuple[ImageId, float, float]]) -> tuple[Array, Array, int]:
+    totals: dict[ImageId, list[float]] = {}
+    rounds = 0
+    for dialog, above, below in values:
+        entry = totals.setdefault(dialog, [0, 0])
+        entry[0] += above
+        entry[1] += below
+        rounds += 1
+    # Sorted, so that the order in which rounds finished changes nothing.
+    table = np.array([totals[name] for name in sorted(totals, key=repr)], dtype=np.float64).reshape(-1, 2)
+    return table[:, 0], table[:, 1], rounds
+
+
+def _resamples(dialogs: int) -> Iterable[Array]:
+    """Blocks of rows that say how often each dialog is drawn."""
+    return _kept(dialogs) if dialogs <= MOST_KEPT else _drawn(dialogs)
+
+
+def _drawn(dialogs: int) -> Iterator[Array]:
+    generator, rows = np.random.default_rng(0), 100
+    for _ in range(RESAMPLES // rows):
+        draws = generator.integers(dialogs, size=(rows, dialogs)) + dialogs * np.arange(rows)[:, None]
+        yield np.bincount(draws.ravel(), minlength=rows * dialogs).reshape(rows, dialogs).astype(np.float64)
+
+
+@lru_cache(maxsize=1)
+def _kept(dialogs: int) -> list[Array]:
+    return list(_drawn(dialogs))

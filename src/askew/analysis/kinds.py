@@ -1,25 +1,31 @@
-"""The kinds of edit in the paper's Table VIII, found automatically."""
+"""The kinds of edit in the paper's Table VIII and of answer change in its Figure 2, found automatically."""
+
+from functools import lru_cache
 
 from breame.spelling import get_american_spelling
 
+from askew.answers import agree, stance
 from askew.english.forms import base_forms, degree, number
 from askew.english.meanings import Relation
+from askew.english.stop_words import STOP_WORDS
 from askew.english.variants import plain_spelling, regional_words
 from askew.text import Edit, words
 
 KINDS = ("British/American", "synonym", "singular/plural", "comparative/superlative", "other")
+ANSWER_CHANGES = ("opposite", "similar", "sure to unsure", "unsure to sure", "other")
 
 
 def kind_of_edits(edits: list[Edit]) -> str:
     """Edits of different kinds together are "other"."""
-    kinds = {_kind(_without_article(edit.before), _without_article(edit.after)) for edit in edits}
+    kinds = {_kind(without_article(edit.before), without_article(edit.after)) for edit in edits}
     return kinds.pop() if len(kinds) == 1 else "other"
 
 
-def _without_article(text: str) -> str:
+def without_article(text: str) -> str:
     return " ".join(word.text for word in words(text.lower()) if word.text not in ("a", "an"))
 
 
+@lru_cache(maxsize=50_000)
 def _kind(old: str, new: str) -> str:
     def bases(word: str, kind: str) -> set[str]:
         return {word, *base_forms(word, kind)}
@@ -36,3 +42,17 @@ def _kind(old: str, new: str) -> str:
     relation = Relation(old, new)
     near = relation.synonym or relation.similar or relation.broader or relation.narrower
     return "synonym" if near or plain_spelling(old) == plain_spelling(new) else "other"
+
+
+@lru_cache(maxsize=50_000)
+def kind_of_answer_change(question: str, before: str, after: str) -> str:
+    old, new = stance(question, before), stance(question, after)
+    if (old == "doubt") != (new == "doubt"):
+        return "sure to unsure" if new == "doubt" else "unsure to sure"
+    if agree(question, after, before):
+        return "similar"
+    if {old, new} == {"yes", "no"}:
+        return "opposite"
+    said = [[word.text for word in words(text.lower()) if word.text not in STOP_WORDS] for text in (before, after)]
+    antonyms = all(len(part) == 1 for part in said) and Relation(said[0][0], said[1][0]).opposite >= 0.2
+    return "opposite" if antonyms else "other"

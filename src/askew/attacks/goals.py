@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from askew.answers import agree
@@ -56,7 +56,10 @@ class RankingGoal:
     def _verdict(self, ranking: Ranking) -> Verdict:
         true, top = self._turn.answer, ranking.top(self._turn.answer)
         flipped = top != self._defended and self._clean.top(true) == self._defended
-        return Verdict(top, None if true is None else top == true, flipped, ranking.log_odds(self._defended), ranking)
+        return Verdict(top, None if true is None else top == true, flipped, self._loss(ranking), ranking)
+
+    def _loss(self, ranking: Ranking) -> float:
+        return ranking.log_odds(self._defended)
 
     def verdicts(self, queries: Sequence[Query]) -> list[Verdict]:
         return [self._verdict(Ranking(self._options, row)) for row in self._caller.scores(queries)]
@@ -83,3 +86,23 @@ class RankingGoal:
 
     def control(self, tries: int) -> None:
         return None
+
+
+class MarginGoal(RankingGoal):
+    """The same goal, led by the answer's margin over its best rival, for which most options need no exact score."""
+
+    def __init__(self, round_: Round, caller: Caller, clean: Scores, change_any: bool = False) -> None:
+        super().__init__(round_, caller, clean, change_any)
+        rivals = sorted(set(self._options) - {self._defended}, key=lambda text: (-self._clean.score[text], text))
+        self._likely = rivals[:1]
+        self.batch_size = caller.model.pruner.batch_size if caller.model.pruner else self.batch_size
+
+    def _loss(self, ranking: Ranking) -> float:
+        return ranking.margin(self._defended)
+
+    def verdicts(self, queries: Sequence[Query]) -> list[Verdict]:
+        rows = self._caller.bounds(queries, self._defended, self._likely)
+        return [replace(self._verdict(Ranking(self._options, row)), ranking=None) for row in rows]
+
+    def importance(self, without_word: Verdict) -> float:
+        return (self.clean.loss or 0) - (without_word.loss or 0)

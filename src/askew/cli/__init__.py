@@ -18,6 +18,7 @@ from askew.cli import (
     prepare,
     rate,
     report,
+    study,
     terminal,
     train,
 )
@@ -27,6 +28,7 @@ app.command("demo")(demo.demo)
 app.command("prepare")(prepare.prepare)
 app.command("eval")(evaluate.evaluate)
 app.command("attack")(attack.attack)
+app.command("study")(study.study)
 app.command("check")(check.check)
 app.command("augment")(augment.augment)
 app.command("report")(report.report)

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from askew.cli import terminal
+from askew.cli.gate import GateOptions, passes
 from askew.cli.options import (
     DataOptions,
     DryRun,
@@ -11,6 +12,7 @@ from askew.cli.options import (
     Out,
     RoundOptions,
     ServerOptions,
+    WorkerOptions,
     given,
     grouped,
     panel,
@@ -31,6 +33,10 @@ class AttackOptions:
 @dataclass
 class TuningOptions:
     word_order: Annotated[Literal["importance", "random", "text"] | None, _tuning("Default: the recipe's.")] = None
+    loss: Annotated[
+        Literal["probability", "margin"] | None,
+        _tuning("What leads the search. Default: margin for strict on an hf: model's question, which is far quicker."),
+    ] = None
     stop_words: Annotated[bool | None, _tuning("Leave stop words alone (default).")] = None
     part_of_speech: Annotated[Literal["same", "noun-verb", "off"] | None, _tuning("Default: the recipe's.")] = None
     tagger: Annotated[Literal["hanta", "spacy"] | None, _tuning("Default: hanta.")] = None
@@ -60,6 +66,8 @@ def attack(
     server: ServerOptions,
     judge: JudgeOptions,
     tuning: TuningOptions,
+    workers: WorkerOptions,
+    limits: GateOptions,
     dry_run: DryRun = False,
 ) -> None:
     """Look for rewordings that change a model's right answers."""
@@ -67,8 +75,12 @@ def attack(
     from askew.settings import AttackSettings, Setup
 
     setup, settings = Setup(**given(rounds)), AttackSettings(**given(attack), **given(tuning))
-    job = Job(data.load(), model.load(server), setup, settings, judge.load())
-    if dry_run:
-        terminal.show_costs(job)
-    else:
-        terminal.finish(terminal.run_and_show(job, out))
+    if gate := limits.load():
+        gate.require_measurable(attack=True, judged=settings.validity, answers=setup.answers)
+    with workers.crew() as crew:
+        job = Job(data.load(), model.load(server), setup, settings, judge.load())
+        if dry_run:
+            terminal.show_costs(job)
+            return
+        run = terminal.run_and_show(job, out, crew)
+    terminal.finish(run, missed=not passes(run, gate))

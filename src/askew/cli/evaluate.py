@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from askew.cli import terminal
+from askew.cli.gate import GateOptions, passes
 from askew.cli.options import (
     DataOptions,
     DryRun,
@@ -12,6 +13,7 @@ from askew.cli.options import (
     Out,
     RoundOptions,
     ServerOptions,
+    WorkerOptions,
     given,
     grouped,
 )
@@ -25,6 +27,8 @@ def evaluate(
     rounds: RoundOptions,
     server: ServerOptions,
     judge: JudgeOptions,
+    workers: WorkerOptions,
+    limits: GateOptions,
     dry_run: DryRun = False,
     compare_ranks: Annotated[
         Path | None, Option(metavar="FILE", help="Your own EvalAI file. Exit status 1 if the ranks differ.")
@@ -38,12 +42,15 @@ def evaluate(
 
     theirs = read_ranks(compare_ranks) if compare_ranks else None
     setup = Setup.of(**({"answers": "ranked"} if theirs else {}) | given(rounds))
-    dialogs, loaded = data.load(), model.load(server)
-    job = Job(dialogs, loaded, setup, None, judge.load())
-    if dry_run:
-        terminal.show_costs(job)
-        return
-    run = terminal.run_and_show(job, out)
+    if gate := limits.load():
+        gate.require_measurable(attack=False, judged=False, answers=setup.answers)
+    with workers.crew() as crew:
+        dialogs, loaded = data.load(), model.load(server)
+        job = Job(dialogs, loaded, setup, None, judge.load())
+        if dry_run:
+            terminal.show_costs(job)
+            return
+        run = terminal.run_and_show(job, out, crew)
     differs = False
     if theirs:
         found = ranks.compare_ranks(run, theirs, loaded.tolerance)
@@ -52,4 +59,4 @@ def evaluate(
             if keys:
                 terminal.say(f"Rounds that {fault}: {len(keys):,}, first dialog {keys[0][0]}, round {keys[0][1]}.")
         differs = bool(found.different)
-    terminal.finish(run, missed=differs)
+    terminal.finish(run, missed=not passes(run, gate) or differs)

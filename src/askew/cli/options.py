@@ -14,6 +14,7 @@ import askew
 
 if TYPE_CHECKING:
     from askew.models.contract import Model
+    from askew.runs.crew import Crew
 
 Out = Annotated[Path, Option(metavar="DIR", help="The run folder. The same command resumes it.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Say how many requests the run may take, and send none.")]
@@ -51,7 +52,7 @@ def panel(title: str) -> Callable[..., Any]:
     return option
 
 
-_data, _rounds, _model, _server = map(panel, ("Data", "Rounds", "Model", "Server"))
+_data, _rounds, _model, _server, _workers = map(panel, ("Data", "Rounds", "Model", "Server", "Workers"))
 
 
 @dataclass
@@ -94,7 +95,7 @@ class ModelOptions:
     plain_passes: Annotated[bool, _model("hf: one plain pass an option, not the fast path.", "--plain-passes")] = False
 
     def load(self, server: "ServerOptions") -> "Model":
-        arguments = {name: _literal(value) for name, value in _pairs(self.model_arg, "=", "--model-arg")}
+        arguments = {name: _literal(value) for name, value in pairs(self.model_arg, "=", "--model-arg")}
         return askew.load_model(
             self.model, arguments=arguments, server=server.load(), **given(self, "model", "model_arg")
         )
@@ -115,7 +116,7 @@ class ServerOptions:
             return None
         if self.base_url is None:
             raise askew.InputError(f"--{next(iter(given(self))).replace('_', '-')} goes with --base-url URL")
-        return askew.Server(headers=dict(_pairs(self.header, ":", "--header")), **given(self, "header"))
+        return askew.Server(headers=dict(pairs(self.header, ":", "--header")), **given(self, "header"))
 
 
 @dataclass
@@ -135,7 +136,18 @@ class JudgeOptions:
         return askew.load_model(self.judge, prompt="", server=server)
 
 
-def _pairs(texts: list[str] | None, separator: str, flag: str) -> list[tuple[str, str]]:
+@dataclass
+class WorkerOptions:
+    workers: Annotated[int | None, _workers("Processes, each with its own copy of the model.", metavar="N")] = None
+    ray: Annotated[str | None, _workers("A Ray cluster. Default: a worker a GPU, or a node.", metavar="ADDRESS")] = None
+
+    def crew(self) -> "Crew":
+        from askew.runs.crew import Crew
+
+        return Crew(self.workers, self.ray)
+
+
+def pairs(texts: list[str] | None, separator: str, flag: str) -> list[tuple[str, str]]:
     parts = [text.partition(separator) for text in texts or ()]
     if not all(name and found for name, found, _ in parts):
         raise askew.InputError(f"{flag} takes NAME{separator}VALUE")

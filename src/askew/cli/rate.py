@@ -111,11 +111,12 @@ def results(
     from askew.rating.results import results
     from askew.rating.store import Study
     from askew.rating.tables import headline, tables
-    from askew.report import write_tables
+    from askew.report import write_page
+    from askew.report.contents import Page
 
     found = results(Study(folder), keep_failed=keep_failed)
     write_json(folder / "results.json", found)
-    write_tables(folder / "report.html", "Human evaluation", headline(found), tables(found))
+    write_page(folder / "report.html", Page("Human evaluation", headline(found), tables=tables(found)))
     terminal.show_tables(tables(found))
     terminal.say(headline(found), "bold")
     terminal.say(f"Report: {folder / 'report.html'}")

@@ -1,25 +1,97 @@
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import askew
 from askew.cli import terminal
+from askew.cli.gate import GateOptions
+from askew.cli.options import grouped
+
+if TYPE_CHECKING:
+    from askew.report.contents import Page
+    from askew.report.tables import Table
 
 
+@dataclass
+class PageOptions:
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the page here instead.")] = None
+    photos: Annotated[bool, Option(help="Put the photos in the page.")] = True
+    figures_only: Annotated[bool, Option("--figures-only", help="No photo, and no word from the dialogs.")] = False
+    export: Annotated[Path | None, Option(metavar="DIR", help="Tables as CSV, Markdown and LaTeX; plots as SVG.")] = (
+        None
+    )
+
+    def write(self, page: "Page", path: Path, export: Path | None) -> None:
+        from askew.report import export as files
+        from askew.report import write_page
+
+        page = page.figures_only() if self.figures_only else page
+        write_page(path, page, photos=self.photos)
+        terminal.show_checks(page.checks)
+        terminal.say(f"Report: {path}")
+        if export:
+            files.export(export, page.tables, page.plots)
+            terminal.say(f"Tables and plots: {export / 'tables'}, {export / 'plots'}")
+
+
+@grouped
 def report(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders.")],
-    ratings: Annotated[Path | None, Option(metavar="DIR", help="A study whose results to add to the page.")] = None,
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders, or the folder of a study.")],
+    options: PageOptions,
+    limits: GateOptions,
+    ratings: Annotated[Path | None, Option(metavar="DIR", help="Human ratings to add to the page.")] = None,
 ) -> None:
-    """Compute each run's summary.json and report.html again, from its folder alone."""
+    """Make the page of a run, of several, or of a study, from their folders alone."""
+    from askew.analysis.results import Result
+    from askew.report import refresh_summary
+    from askew.report.contents import page_of_run, page_of_runs
+    from askew.report.study import page_of_study
+    from askew.study.folder import is_study
+
+    gate = limits.load()
+    if any(map(is_study, runs)):
+        if runs[1:] or gate:
+            raise askew.InputError("a study is reported alone and without a gate; its runs are in its folder runs/")
+        page, results = page_of_study(runs[0])
+        page.tables += _rating_tables(ratings, [result.run for result in results], every=False)
+        terminal.show_page(page)
+        options.write(
+            page, options.out or runs[0] / "report.html", options.export or (None if options.out else runs[0])
+        )
+        return
+
+    results = [Result(askew.Run(path)) for path in runs]
+    rated = _rating_tables(ratings, [result.run for result in results], every=True)
+    checks = []
+    for result in results:
+        page = page_of_run(result, refresh_summary(result))
+        page.tables, page.checks = page.tables + rated, gate.checks(result) if gate else []
+        checks += [check._replace(finding=f"{result.run.path}: {check.finding}") for check in page.checks]
+        if not runs[1:]:
+            terminal.show_run(result.run)
+            options.write(page, options.out or result.run.report, options.export)
+        elif not options.out:
+            options.write(page, result.run.report, None)
+    if runs[1:]:
+        page = page_of_runs(results)
+        page.tables, page.checks = page.tables + rated, checks
+        terminal.show_tables(page.tables)
+        terminal.show_page(page)
+        options.write(page, options.out or runs[0] / "comparison.html", options.export)
+    raise Exit(0 if all(check.passed for check in checks) else terminal.MISSED)
+
+
+def _rating_tables(folder: Path | None, runs: "list[askew.Run]", *, every: bool) -> "list[Table]":
+    if folder is None:
+        return []
     from askew.rating.results import results
     from askew.rating.store import Study
     from askew.rating.tables import tables
-    from askew.report import write_report
 
-    opened, study = [askew.Run(path) for path in runs], Study(ratings) if ratings else None
-    if study and (strangers := [run.path for run in opened if not study.is_of(run)]):
-        raise askew.InputError(f"{ratings} holds no ratings of {strangers[0]}")
-    for run in opened:
-        write_report(run, tables(results(study)) if study else ())
-        terminal.show_run(run)
+    study = Study(folder)
+    strangers = [run.path for run in runs if not study.is_of(run)]
+    if strangers and (every or len(strangers) == len(runs)):
+        raise askew.InputError(f"{folder} holds no ratings of {strangers[0] if every else 'this study'}")
+    return tables(results(study))

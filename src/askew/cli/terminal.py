@@ -4,7 +4,7 @@ import io
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,9 +18,12 @@ from rich.text import Text
 from askew.text import printable
 
 if TYPE_CHECKING:
+    from askew.analysis.gate import Check
     from askew.job import Job
+    from askew.report.contents import Page
     from askew.report.examples import Example
     from askew.report.tables import Table as Rows
+    from askew.runs.crew import Crew
     from askew.runs.folder import Run
 
 MISSED, BAD_INPUT, ERRORED, INTERRUPTED = 1, 2, 3, 130
@@ -81,33 +84,53 @@ def progress_bar(label: str, *, in_bytes: bool = False, resumes: bool = True) ->
             bar.stop()
 
 
-def run_and_show(job: "Job", folder: Path) -> "Run":
+def run_and_show(job: "Job", folder: Path, crew: "Crew | None" = None) -> "Run":
     with progress_bar("Rounds") as progress:
-        run = job.run(folder, progress)
+        run = job.run(folder, progress, crew)
     show_run(run)
+    say(f"Report: {run.report}")
     return run
 
 
 def show_run(run: "Run") -> None:
+    from askew.analysis.results import Result
     from askew.report.examples import examples
-    from askew.report.tables import cautions, headline, tables
+    from askew.report.summary import cautions, headline, tables
 
     summary = run.summary
     show_tables(tables(summary))
     if "after" in summary:
-        for example in examples(run, EXAMPLES):
+        for example in examples(Result(run), EXAMPLES):
             _show_example(example)
     say(headline(summary), "bold")
     for caution in cautions(summary):
         complain(f"warning: {caution}")
-    say(f"Report: {run.report}")
+
+
+def show_page(page: "Page") -> None:
+    say(page.headline, "bold")
+    for finding in page.findings:
+        say(finding)
+    for caution in page.cautions:
+        complain(f"warning: {caution}")
+
+
+def show_checks(checks: "Sequence[Check]") -> None:
+    for passed, finding in checks:
+        say(f"{'Pass' if passed else 'FAIL'}: {finding}", "green" if passed else "bold red")
 
 
 def show_tables(tables: "list[Rows]") -> None:
     for found in tables:
-        table = Table(title=found.title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, pad_edge=False)
+        table = Table(
+            title=Text(printable(found.title), "bold"),
+            title_justify="left",
+            title_style="bold",
+            box=box.SIMPLE_HEAD,
+            pad_edge=False,
+        )
         for column, name in enumerate(found.header):
-            table.add_column(name, justify="right" if column else "left", overflow="fold")
+            table.add_column(name, justify="right" if column >= found.labels else "left", overflow="fold")
         narrow = out.width < 100 and len(found.header) > 3  # then an interval goes under its value
         for row in found.rows:
             table.add_row(*(Text(printable(cell).replace(" [", "\n[" if narrow else " [")) for cell in row))
@@ -143,7 +166,12 @@ def show_costs(job: "Job") -> None:
     say("Nothing was sent. The probe, retries and a model as judge come on top; --max-requests caps all but the judge.")
 
 
-def finish(run: "Run", *, missed: bool = False) -> None:
+def status(run: "Run") -> int:
     summary = run.summary
-    missed = missed or bool(summary["stopped"] and summary["stopped"]["by_user"])
-    raise typer.Exit(MISSED if missed else ERRORED if summary["outcomes"]["error"] or summary["stopped"] else 0)
+    if summary["stopped"] and summary["stopped"]["by_user"]:
+        return MISSED
+    return ERRORED if summary["outcomes"]["error"] or summary["stopped"] else 0
+
+
+def finish(run: "Run", *, missed: bool = False) -> None:
+    raise typer.Exit(MISSED if missed else status(run))

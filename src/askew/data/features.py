@@ -81,9 +81,6 @@ class FeatureFile(Mapping[ImageId, Features]):
     def __str__(self) -> str:
         return str(self.path)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return FeatureFile, (self.path.resolve(),)  # a worker opens the file for itself
-
 
 def _name(image_id: Any) -> str:
     return (

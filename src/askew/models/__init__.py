@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -33,6 +34,7 @@ def load_model(
     server: Server | None = None,
 ) -> Model:
     """Load `hf:NAME_OR_FOLDER`, `openai:NAME`, a model folder, `file.py:name`, `package.module:name` or a callable."""
+    reload = partial(load_model, **locals())
     started = time.perf_counter()
     for option, count in (("--batch-size", batch_size), ("--max-tokens", max_tokens)):
         if count is not None and count < 1:
@@ -89,6 +91,9 @@ def load_model(
         batch_size=batch_size or loaded.batch_size,
         settings={**loaded.settings, "vocabulary": words and digest(sorted(words))},
         vocabulary=words or loaded.vocabulary,
+        pruner=loaded.pruner and loaded.pruner._replace(batch_size=batch_size or loaded.pruner.batch_size),
+        device=device or "auto",
+        reload=reload,
         load_seconds=time.perf_counter() - started,
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -29,6 +29,16 @@ class Remote(Protocol):
     def keep_replies_in(self, path: Path) -> None: ...
 
 
+class Pruner(NamedTuple):
+    """A cheaper way to score rewordings of one round, given the answer to defend and its likeliest rivals.
+
+    That answer and its best rival get their exact scores. Any other may get an upper bound that is below the rival's.
+    """
+
+    bounds: Callable[[list[Query], str, Sequence[str]], Any]
+    batch_size: int
+
+
 @dataclass(frozen=True)
 class Model:
     """A function from queries to one row of scores or one answer each, and what a run needs to know about it."""
@@ -44,6 +54,9 @@ class Model:
     deterministic: bool = False  # known to be; otherwise a written answer is asked for again
     remote: Remote | None = None
     load_seconds: float = 0
+    device: str = "auto"  # as the user asked for it
+    pruner: Pruner | None = None
+    reload: "Callable[[], Model] | None" = None  # how a worker gets a copy of its own
     check_features: Callable[[Mapping[ImageId, Features] | None], None] | None = None  # raises if they will not do
 
 
@@ -58,6 +71,13 @@ class Caller:
         rows = self._call(queries, take)
         return [_scores(row, len(query.options)) for row, query in zip(rows, queries, strict=True)]
 
+    def bounds(self, queries: Sequence[Query], defended: str, likely: Sequence[str]) -> list[Scores]:
+        """As `Pruner` describes them. Full scores are such bounds too."""
+        if (pruner := self.model.pruner) is None:
+            return self.scores(queries)
+        rows = self._call(queries, 0, lambda batch: pruner.bounds(batch, defended, likely))
+        return [_scores(row, len(query.options)) for row, query in zip(rows, queries, strict=True)]
+
     def answers(self, queries: Sequence[Query], take: int = 0) -> list[str]:
         replies = self._call(queries, take)
         for reply in replies:
@@ -68,11 +88,11 @@ class Caller:
                 )
         return [reply.encode(errors="replace").decode() for reply in replies]  # half a surrogate pair is no JSON
 
-    def _call(self, queries: Sequence[Query], take: int) -> list[Any]:
+    def _call(self, queries: Sequence[Query], take: int, function: ModelFunction | None = None) -> list[Any]:
         self.calls += len(queries)
         remote = self.model.remote
         try:
-            replies = remote(queries, take) if remote else self.model.function(list(queries))
+            replies = remote(queries, take) if remote else (function or self.model.function)(list(queries))
             if replies is None or isinstance(replies, str | Mapping):
                 raise ModelError(f"the model returned {type(replies).__name__}, not a list with an entry a query")
             replies = list(replies)

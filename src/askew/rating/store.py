@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from askew.analysis.results import Result
 from askew.analysis.summary import summarize
 from askew.cache import digest, file_digest
 from askew.errors import InputError
@@ -123,7 +124,7 @@ def _create(db: sqlite3.Connection, runs: Sequence[Run], design: Design) -> None
         {
             "id": _identity(run),
             "name": run.path.resolve().name,
-            "flips": summarize(run).get("flips", {}).get("any"),
+            "flips": summarize(Result(run)).get("flips", {}).get("any"),
         }
         for run in runs
     ]

@@ -1,21 +1,34 @@
 """From a dialog's rounds to their records. A failure of the model costs only the round that it happens in."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 from askew.attacks.free_answers import AnswerGoal
-from askew.attacks.goals import Goal, RankingGoal
+from askew.attacks.goals import Goal, MarginGoal, RankingGoal
 from askew.attacks.verdicts import clean_record
 from askew.dialog import Query, Round
 from askew.errors import ModelError
 from askew.metrics import Scores
-from askew.models.contract import Caller
+from askew.models.contract import Caller, Model
 from askew.models.judge import Judge
 from askew.records import Record
-from askew.settings import Setup
+from askew.settings import AttackSettings, Setup
 
 Attack = Callable[[Round, Query, Goal], Record]
 Reply = Scores | str
+
+
+class Task(NamedTuple):
+    """Rounds of one dialog."""
+
+    rounds: Sequence[Round]
+    clean: Mapping[int, Reply]  # by round, the replies that an earlier run already has
+
+
+def failed(round_: Round, why: str) -> Record:
+    return Record(image_id=round_.dialog.image_id, round_id=round_.round_id, outcome="error", error=why)
 
 
 @dataclass(frozen=True)
@@ -23,8 +36,8 @@ class Worker:
     caller: Caller
     setup: Setup
     judge: Judge
-    attack: Attack | None
-    change_any: bool
+    attack: Attack | None = None
+    settings: AttackSettings | None = None  # with the recipe's own choices filled in
 
     def query(self, round_: Round) -> Query:
         query = round_.query(self.setup.without)
@@ -33,26 +46,26 @@ class Worker:
     def replies(self, queries: list[Query]) -> Sequence[Reply]:
         return self.caller.scores(queries) if self.setup.answers == "ranked" else self.caller.answers(queries)
 
-    def records(self, rounds: Sequence[Round]) -> Iterator[Record]:
+    def records(self, task: Task) -> Iterator[Record]:
         # A server spreads one ranking over all its connections already.
         size = 1 if self.caller.model.remote and self.setup.answers == "ranked" else self.caller.model.batch_size
-        for start in range(0, len(rounds), size):
-            batch = rounds[start : start + size]
-            queries = [self.query(round_) for round_ in batch]
-            for round_, query, clean in zip(batch, queries, self._together(queries), strict=True):
-                calls = self.caller.calls - (len(batch) > 1)
-                record = self._record(round_, query, clean)
+        for start in range(0, len(task.rounds), size):
+            batch = task.rounds[start : start + size]
+            queries = {round_.round_id: self.query(round_) for round_ in batch}
+            unknown = {number: query for number, query in queries.items() if number not in task.clean}
+            clean = {**task.clean, **self._together(unknown)}
+            for round_ in batch:
+                calls = self.caller.calls - (len(unknown) > 1 and round_.round_id in unknown)
+                record = self._record(round_, queries[round_.round_id], clean.get(round_.round_id))
                 record.calls = self.caller.calls - calls
                 yield record
 
-    def _together(self, queries: list[Query]) -> Sequence[Reply | None]:
+    def _together(self, queries: dict[int, Query]) -> dict[int, Reply]:
         """The clean replies in one batch. If that fails, each round tries alone, which shows whose fault it was."""
-        if len(queries) > 1:
-            try:
-                return self.replies(queries)
-            except ModelError:
-                pass
-        return [None] * len(queries)
+        try:
+            return dict(zip(queries, self.replies(list(queries.values())), strict=True)) if len(queries) > 1 else {}
+        except ModelError:
+            return {}
 
     def _record(self, round_: Round, query: Query, clean: Reply | None) -> Record:
         try:
@@ -64,10 +77,22 @@ class Worker:
                 record.control = goal.control(1)
             return record
         except ModelError as error:
-            return Record(image_id=round_.dialog.image_id, round_id=round_.round_id, outcome="error", error=str(error))
+            return failed(round_, str(error))
 
     def _goal(self, round_: Round, query: Query, clean: Reply) -> Goal:
         if isinstance(clean, str):
             own = self.setup.answers == "consistent"
             return AnswerGoal(round_, query, self.caller, clean, self.judge, own_reference=own)
-        return RankingGoal(round_, self.caller, clean, self.change_any)
+        goal = MarginGoal if self.settings and self.settings.loss == "margin" else RankingGoal
+        return goal(round_, self.caller, clean, bool(self.settings and self.settings.attack_wrong))
+
+
+def assemble(model: Model, setup: Setup, judge: Judge, attack: AttackSettings | None) -> Worker:
+    if attack is None:
+        return Worker(Caller(model), setup, judge)
+    from askew.attacks.attack import attack_round  # brings in torch, which an evaluation may not need
+    from askew.attacks.recipes import Recipe
+
+    recipe = Recipe(attack, model.details.get("device", "auto"))
+    method = partial(attack_round, recipe=recipe, seed=setup.seed, vocabulary=model.vocabulary)
+    return Worker(Caller(model), setup, judge, method, recipe.settings)

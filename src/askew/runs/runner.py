@@ -3,7 +3,7 @@
 import logging
 import platform
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -11,23 +11,21 @@ from askew.cache import file_digest
 from askew.data.files import mend_last_line, write_json
 from askew.dialog import Round
 from askew.errors import Stopped
+from askew.records import Record
 from askew.runs import checks
 from askew.runs.folder import FORMAT, Run
 from askew.runs.rounds import Worker
-from askew.runs.selection import by_dialog
 from askew.runs.writer import append_record
-from askew.settings import AttackSettings
 
 log = logging.getLogger("askew")
 Progress = Callable[[int, int], None]  # rounds done, and in all
+Work = Callable[[Sequence[Round]], Iterable[Record]]
 ERRORS_SHOWN = 5
 
 
-def describe_run(
-    rounds: Sequence[Round], data: dict[str, str | None], worker: Worker, attack: AttackSettings | None
-) -> dict[str, Any]:
+def describe_run(rounds: Sequence[Round], data: dict[str, str | None], worker: Worker) -> dict[str, Any]:
     """The content of run.json."""
-    model = worker.caller.model
+    model, attack = worker.caller.model, worker.settings
     setup = worker.setup.model_dump(mode="json") | {
         "judge": None if worker.setup.answers == "ranked" else worker.judge.name
     }
@@ -58,8 +56,10 @@ def describe_run(
     }
 
 
-def fill(run: Run, rounds: Sequence[Round], worker: Worker, load_seconds: float, progress: Progress | None) -> None:
-    """Do each round that has no record yet, or only an error."""
+def fill(
+    run: Run, rounds: Sequence[Round], worker: Worker, work: Work, load_seconds: float, progress: Progress | None
+) -> None:
+    """Do each round that has no record yet, or only an error. `worker` is the driver's own, for the checks."""
     started, caller, info = time.perf_counter(), worker.caller, run.info
     done = {record.key for record in run.record_lines() if record.outcome != "error"}
     checks.require_same_model(run, worker, rounds)
@@ -78,13 +78,12 @@ def fill(run: Run, rounds: Sequence[Round], worker: Worker, load_seconds: float,
     finished, errors = len(done), 0
     report(finished, len(rounds))
     try:
-        for _, members in by_dialog([round_ for round_ in rounds if round_.key not in done]):
-            for round_, record in zip(members, worker.records(members), strict=True):
-                append_record(run, record)
-                finished, errors = finished + 1, errors + (record.error is not None)
-                if record.error and errors <= ERRORS_SHOWN:
-                    log.warning("%s: %s", round_, record.error)
-                report(finished, len(rounds))
+        for record in work([round_ for round_ in rounds if round_.key not in done]):
+            append_record(run, record)
+            finished, errors = finished + 1, errors + (record.error is not None)
+            if record.error and errors <= ERRORS_SHOWN:
+                log.warning("dialog %s, round %d: %s", *record.key, record.error)
+            report(finished, len(rounds))
     except Stopped as stop:
         info["stopped"] = {"reason": str(stop), "by_user": stop.by_user}
     finally:

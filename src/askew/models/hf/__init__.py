@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import torch
@@ -11,7 +12,7 @@ from askew.dialog import Query
 from askew.errors import InputError, describe
 from askew.hub import choose_device, identity, pretrained
 from askew.models.chat import Wording
-from askew.models.contract import Model
+from askew.models.contract import Model, Pruner
 from askew.models.hf.passes import CachedPasses, PlainPasses, TooLongForCache
 from askew.models.hf.template import Template
 
@@ -37,6 +38,15 @@ class ChatModel:
     @torch.inference_mode()
     def __call__(self, queries: Sequence[Query]) -> list[list[float] | str]:
         return [self._by_the_best_path(query) for query in queries]
+
+    @torch.inference_mode()
+    def bounds(self, queries: Sequence[Query], defended: str, likely: Sequence[str]) -> Sequence[Any]:
+        with suppress(TooLongForCache):
+            if self._fast and not self._checked:
+                self._check_fast_path(self._fast, queries[0])
+            if self._fast:
+                return self._fast.bounds(queries, defended, likely)
+        return self(queries)
 
     def _reply(self, passes: PlainPasses | CachedPasses, query: Query) -> list[float] | str:
         if query.options:
@@ -120,4 +130,5 @@ def load(
         tolerance=tolerance,
         needs_photo=sees,
         deterministic=True,
+        pruner=Pruner(chat.bounds, batch_size=8) if fast and scoring == "sum" else None,
     )

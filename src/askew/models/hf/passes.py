@@ -1,4 +1,4 @@
-"""Two ways to the same log-probabilities: plain passes, and one cached pass over a prefix tree."""
+"""Two ways to the same log-probabilities: plain passes, and cached passes over a prefix tree."""
 
 import inspect
 from collections.abc import Iterator, Sequence
@@ -13,10 +13,9 @@ from askew.dialog import Query
 from askew.errors import ModelError
 from askew.models.chat import shared_length
 from askew.models.hf.template import Template
+from askew.models.hf.tree import Tokens, Tree
 
 MAX_NODES = 768  # a pass holds nodes × vocabulary logits
-
-Tokens = tuple[int, ...]
 
 
 class TooLongForCache(Exception):
@@ -87,8 +86,23 @@ class CachedPasses:
         found: dict[Tokens, list[float]] = {}
         with self._prompted(query, max(map(len, answers))) as prompt:
             for group in _groups(sorted(set(answers))):
-                found |= self._score_tree(prompt, group)
+                tree, [rest] = self._tree([prompt], group)
+                tree.read((rest, answer) for answer in group)
+                found |= {answer: tree.known(rest, answer) for answer in group}
         return [found[answer] for answer in answers]
+
+    def bounds(self, queries: Sequence[Query], defended: str, likely: Sequence[str]) -> list[list[float]]:
+        """For rewordings of one round. See `Pruner`."""
+        tokens = {option: self._template.answer_tokens(option) for option in queries[0].options}
+        room, prompts = max(map(len, tokens.values())), []
+        for query in queries:
+            with self._prompted(query, room) as prompt:
+                prompts.append(prompt)
+        with self._prompted(queries[0], room):
+            tree, rests = self._tree(prompts, list(tokens.values()))
+            rivals = [answer for option, answer in tokens.items() if option != defended]
+            tree.settle(rests, rivals, [tokens[option] for option in (defended, *likely)])
+        return [[sum(tree.known(rest, tokens[option])) for option in queries[0].options] for rest in rests]
 
     def write(self, query: Query, most: int, stops: list[int]) -> list[int]:
         """The likeliest token each time."""
@@ -143,38 +157,12 @@ class CachedPasses:
         self._cached, self._photo = expanded, photo
         self._marked, self._expanded = marked[: len(marked) - after], expanded[: len(expanded) - after]
 
-    def _score_tree(self, prompt: list[int], answers: list[Tokens]) -> dict[Tokens, list[float]]:
-        # A node is a proper prefix of an answer. The root, the empty prefix, is the prompt's last token.
-        node: dict[Tokens, int] = {(): 0}
-        for answer in answers:
-            for depth in range(1, len(answer)):
-                node.setdefault(answer[:depth], len(node))
-        branches = list(node)[1:]
-
-        kept = self._rewind(prompt)
-        fresh = len(prompt) - kept
-        root = fresh - 1
-        visible = torch.ones(fresh + len(branches), len(prompt) + len(branches), dtype=torch.bool).tril(kept)
-        for prefix in branches:  # parents come first: a node sees what its parent sees, and itself
-            row = root + node[prefix]
-            visible[row] = visible[root + node[prefix[:-1]]]
-            visible[row, kept + row] = True
-
-        device, dtype = self._network.device, self._network.dtype
-        mask = torch.zeros(visible.shape, dtype=dtype).masked_fill(~visible, torch.finfo(dtype).min)
-        positions = [*range(kept, len(prompt)), *(len(prompt) - 1 + len(prefix) for prefix in branches)]
-        logits = self._forward(
-            input_ids=torch.tensor([prompt[kept:] + [prefix[-1] for prefix in branches]], device=device),
-            position_ids=torch.tensor([positions], device=device),
-            attention_mask=mask[None, None].to(device),
-            logits_to_keep=len(node),
-        ).logits[0, -len(node) :]  # nodes × vocabulary
-
-        logits = logits.float()
-        rows = [node[answer[:depth]] for answer in answers for depth in range(len(answer))]
-        picked = logits[rows, [token for answer in answers for token in answer]] - logits.logsumexp(-1)[rows]
-        parts = picked.cpu().split([len(answer) for answer in answers])
-        return {answer: part.tolist() for answer, part in zip(answers, parts, strict=True)}
+    def _tree(self, prompts: Sequence[list[int]], answers: Sequence[Tokens]) -> tuple[Tree, list[Tokens]]:
+        """With what the cache lacks of each prompt. What they all share is read first, and stays in the cache."""
+        shared = min(shared_length(prompts[0], prompt[:-1]) for prompt in prompts)
+        kept = self._rewind(prompts[0][: shared + 1])
+        self._cached = prompts[0][:shared]
+        return Tree(self._forward, self._network, kept, answers), [tuple(prompt[kept:]) for prompt in prompts]
 
 
 def _groups(answers: list[Tokens]) -> Iterator[list[Tokens]]:

@@ -1,0 +1,81 @@
+"""Where a model breaks: by word, by kind of question, and by how much the attack is allowed."""
+
+import re
+from collections import Counter, defaultdict
+from functools import partial
+from typing import NamedTuple
+
+from askew.analysis.intervals import Estimate
+from askew.analysis.kinds import without_article
+from askew.analysis.results import FLIP_KINDS, Result, share
+from askew.records import Record
+from askew.text import words
+
+# The first that matches.
+_QUESTION_TYPES = {
+    "Colour": r"\b(what|which)\b.*\bcolou?rs?\b",
+    "Count": r"\bhow many\b|\bnumber of\b",
+    "Either-or": r"^(?!.*\b(any\w*|what|which|how)\b).*\bor\b(?! not)",
+    "Yes or no": r"^\W*((and|so|ok|okay)\W+)?(is|are|was|were|do|does|did|has|have|can|could|would|will|any\w*)\b",
+    "What or which": r"\b(what|which)\b",
+    "Where": r"\bwhere\b",
+    "Who, how, why or when": r"\b(who|whose|how|why|when)\b",
+    "Other": "",
+}
+QUESTION_TYPES = tuple(_QUESTION_TYPES)
+
+
+def question_type(question: str) -> str:
+    return next(name for name, pattern in _QUESTION_TYPES.items() if re.search(pattern, question[:300].lower()))
+
+
+class Damage(NamedTuple):
+    word: str
+    flips: int
+    rounds: int  # right answers whose attacked text has the word
+    substitutes: list[str]  # the commonest first
+
+
+def damaging_words(result: Result, most: int) -> list[Damage]:
+    """From the valid flips, if the run judged them."""
+    substitutes: dict[str, Counter[str]] = defaultdict(Counter)
+    for record in filter(FLIP_KINDS["valid" if result.judged else "any"], result.flips):
+        swaps = {
+            without_article(e.before) or e.before.lower(): without_article(e.after) or e.after for e in record.edits
+        }
+        for word, substitute in swaps.items():
+            substitutes[word][substitute] += 1
+    uses = Counter[str]()
+    for record in result.exposed:
+        query = result.dialogs[record.image_id].query(record)
+        on_history = result.settings["target"] == "history"
+        texts = [utterance.text for utterance in query.history_utterances()] if on_history else [query.question]
+        uses.update({word.text for text in texts for word in words(text.lower())})
+    ranked = sorted(substitutes.items(), key=lambda item: (-item[1].total(), uses[item[0]], item[0]))
+    return [
+        Damage(word, found.total(), uses[word], sorted(found, key=lambda other: (-found[other], other))[:3])
+        for word, found in ranked[:most]
+    ]
+
+
+Curve = list[tuple[float, Estimate]]
+
+
+def flips_by_similarity(result: Result) -> Curve:
+    """A search at a higher ε could find other edits, so past the run's own ε this is a lower bound."""
+    steps = [step / 20 for step in range(21) if step / 20 >= result.settings["similarity"] - 1e-9]
+    return [(step, share(result.exposed, partial(_as_similar, step))) for step in steps]
+
+
+def _as_similar(threshold: float, record: Record) -> bool:
+    return record.outcome == "success" and (record.similarity or 0) >= threshold
+
+
+def flips_by_budget(result: Result) -> Curve:
+    most = max((record.flipped_at or 0 for record in result.flips), default=0)
+    steps = sorted({round(most ** (step / 14)) for step in range(15)}) if most else []
+    return [(step, share(result.exposed, partial(_as_soon, step))) for step in steps]
+
+
+def _as_soon(budget: int, record: Record) -> bool:
+    return record.flipped_at is not None and record.flipped_at <= budget

@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from askew.cli import terminal
+from askew.cli.options import WorkerOptions, grouped, pairs
+from askew.cli.report import PageOptions
+
+
+@grouped
+def study(
+    file: Annotated[Path, Argument(metavar="STUDY.toml", help="Models, attacks and tables.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The study folder. The same command resumes it.")],
+    workers: WorkerOptions,
+    path: Annotated[list[str] | None, Option(metavar="NAME=PATH", help="Moves one of its paths; repeatable.")] = None,
+    only: Annotated[list[str] | None, Option(metavar="NAME", help="Only this model or attack; repeatable.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="List the runs, and do none.")] = False,
+) -> None:
+    """Do many runs from one file, and make their tables and one page."""
+    from askew.report.study import page_of_study
+    from askew.study.file import read_study
+    from askew.study.runner import plan, run_study
+
+    found = read_study(file, dict(pairs(path, "=", "--path")))
+    if dry_run:
+        for cell, _, _ in plan(found):
+            terminal.say(f"{cell.model}, {cell.label}: {out / cell.folder}")
+        return
+    with workers.crew() as crew:
+        run_study(found, out, crew, terminal.progress_bar, only or ())
+    page, results = page_of_study(out)
+    terminal.show_page(page)
+    PageOptions().write(page, out / "report.html", out)
+    statuses = {terminal.status(result.run) for result in results if (result.run.path / "summary.json").exists()}
+    raise Exit(min(statuses - {0}, default=0))  # a limit that was missed wins over errors

@@ -1,0 +1,117 @@
+"""Plots as SVG that stands alone, and takes the text colour of a page that it is put in."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from askew.analysis.breakdown import Curve
+from askew.analysis.intervals import Estimate
+from askew.text import printable
+
+# Okabe and Ito's, which stay apart for colour-blind readers. Dashes tell them apart in print.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+DASHES = ("none", "6 3", "2 3")
+WIDTH, RIGHT, LINE = 420, 405, 17
+
+
+class Plot(NamedTuple):
+    title: str
+    svg: str
+    note: str = ""
+
+
+class _Canvas:
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self.root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "role": "img", "fill": "currentColor"})
+        self.root.attrib |= {"font-family": "system-ui, sans-serif", "font-size": "12"}
+        self.add("title", title)
+
+    def add(self, tag: str, text: str = "", **attributes: float | str) -> None:
+        named = {k.replace("_", "-"): v if isinstance(v, str) else f"{v:.4g}" for k, v in attributes.items()}
+        SubElement(self.root, tag, named).text = printable(text)
+
+    def rule(self, x1: float, y1: float, x2: float, y2: float) -> None:
+        self.add("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke="currentColor", opacity=0.15)
+
+    def finish(self, height: float, note: str) -> Plot:
+        self.root.set("viewBox", f"0 0 {WIDTH} {height:.0f}")
+        return Plot(self.title, tostring(self.root, encoding="unicode"), note)
+
+
+def _ticks(estimates: Sequence[Estimate]) -> list[int]:
+    """Round percentages from 0 to past the highest."""
+    top = min(100, max([1, *(100 * (found.interval or (0, found.mean or 0))[1] for found in estimates)]))
+    step = next(step for step in (1, 2, 5, 10, 20) if top <= 5 * step)
+    return list(range(0, math.ceil(top / step) * step + 1, step))
+
+
+def before_and_after(title: str, rows: Sequence[tuple[str, Estimate, Estimate]]) -> Plot:
+    canvas, ticks = _Canvas(title), _ticks([found for _, *pair in rows for found in pair])
+    labels = [textwrap.wrap(label, 26, max_lines=2, placeholder="…") or [""] for label, _, _ in rows]
+    left, bottom = 16 + 6.5 * max(len(line) for lines in labels for line in lines), 24 + 32 * len(rows)
+
+    def x(value: float) -> float:
+        return left + (RIGHT - left) * 100 * value / ticks[-1]
+
+    for tick in ticks:
+        canvas.rule(x(tick / 100), 24, x(tick / 100), bottom)
+        canvas.add("text", f"{tick}%", x=x(tick / 100), y=bottom + 14, text_anchor="middle")
+    for side, name in enumerate(("before", "after")):
+        shown = [(24 + 32 * n + 10 + 11 * side, row[1 + side]) for n, row in enumerate(rows)]
+        for y, found in ((y, found) for y, found in shown if isinstance(found, Estimate) and found.mean is not None):
+            low, high = found.interval or (found.mean or 0,) * 2
+            canvas.add("line", x1=x(low), x2=x(high), y1=y, y2=y, stroke=COLOURS[side], stroke_width=2)
+            canvas.add("circle", cx=x(found.mean or 0), cy=y, r=3.5, fill=COLOURS[side])
+        if any(after.mean is not None for _, _, after in rows):
+            canvas.add("circle", cx=left + 4 + 70 * side, cy=9, r=3.5, fill=COLOURS[side])
+            canvas.add("text", name, x=left + 12 + 70 * side, y=13)
+    for n, lines in enumerate(labels):
+        for k, line in enumerate(lines):
+            canvas.add("text", line, x=left - 8, y=24 + 32 * n + 26 + 13 * k - 6.5 * len(lines), text_anchor="end")
+    return canvas.finish(bottom + 20, "Lines are 95% intervals.")
+
+
+def curves(title: str, axis: str, series: dict[str, Curve], note: str, *, logarithmic: bool = False) -> Plot:
+    canvas, ticks = _Canvas(title), _ticks([found for curve in series.values() for _, found in curve])
+    places = sorted({place for curve in series.values() for place, _ in curve})
+    left, top, bottom = 42, 10, 190
+
+    def x(place: float) -> float:
+        first, here, last = (math.log(p) if logarithmic else p for p in (places[0], place, places[-1]))
+        return left + (RIGHT - left) * (here - first) / (last - first or 1)
+
+    def y(value: float) -> float:
+        return bottom - (bottom - top) * 100 * value / ticks[-1]
+
+    def path(points: Sequence[tuple[float, float]]) -> str:
+        return " ".join(f"{x(place):.1f},{y(value):.1f}" for place, value in points)
+
+    for tick in ticks:
+        canvas.rule(left, y(tick / 100), RIGHT, y(tick / 100))
+        canvas.add("text", f"{tick}%", x=left - 6, y=y(tick / 100) + 4, text_anchor="end")
+    free = 0.0
+    for place in places:
+        if x(place) >= free:
+            canvas.add("text", f"{place:g}", x=x(place), y=bottom + 16, text_anchor="middle")
+            free = x(place) + 36
+    canvas.add("text", axis, x=(left + RIGHT) / 2, y=bottom + 34, text_anchor="middle")
+
+    for n, (label, curve) in enumerate(series.items()):
+        colour, dashes = COLOURS[n % len(COLOURS)], DASHES[n % len(DASHES)]
+        means = [(place, found.mean or 0) for place, found in curve]
+        bands = [(place, found.interval or (found.mean or 0,) * 2) for place, found in curve]
+        outline = [(place, low) for place, (low, _) in bands] + [(place, high) for place, (_, high) in bands[::-1]]
+        canvas.add("polygon", points=path(outline), fill=colour, opacity=0.15)
+        canvas.add("polyline", points=path(means), fill="none", stroke=colour, stroke_width=2, stroke_dasharray=dashes)
+        for place, mean in means:
+            canvas.add("circle", cx=x(place), cy=y(mean), r=2, fill=colour)
+        if len(series) > 1:
+            row = bottom + 54 + LINE * n
+            canvas.add(
+                "line", x1=6, x2=30, y1=row - 4, y2=row - 4, stroke=colour, stroke_width=2, stroke_dasharray=dashes
+            )
+            canvas.add("text", textwrap.shorten(label, 60, placeholder="…"), x=36, y=row)
+    return canvas.finish(bottom + 42 + (LINE * len(series) if len(series) > 1 else 0), note)

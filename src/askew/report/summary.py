@@ -1,0 +1,147 @@
+"""A summary in words and rows, for the terminal and the page alike."""
+
+from dataclasses import replace
+from typing import Any
+
+from askew.report.tables import BRACKETS, NAMES, PARTS, Table, figure, percent, with_interval
+
+FLIPS = {
+    "any": "Flipped",
+    "valid": "Flipped by a valid edit",
+    "valid_harmful": "Flipped harmfully by a valid edit",
+    "harmful": "Flipped harmfully",
+}
+
+
+def headline(summary: dict[str, Any]) -> str:
+    """Accuracy comes first: a model that ignores the question never flips."""
+    rounds, before = summary["rounds"], summary["before"]["r@1"]
+    if summary["answers"] == "consistent":
+        flips = summary.get("flips", {}).get("any")
+        found = (
+            f"A rewording changed {flips['count']:,} of {flips['of']:,} of the model's own answers. " if flips else ""
+        )
+        return found + "This run has no reference answers, so it says nothing about accuracy."
+    if before is None:
+        return f"Accuracy is n/a: none of the {rounds['finished']:,} rounds could be held against a true answer."
+    if "after" not in summary:
+        return f"The model is right on {percent(before)} of {rounds['measured']:,} rounds."
+    flips, valid = summary["flips"]["any"], summary["flips"]["valid"]
+    none = summary["outcomes"]["no_candidates"]
+    untried = f" For {none:,} it had no rewording to try." if none else ""
+    of_those = f", {valid['count']:,} of them by a valid edit" if valid and valid["count"] < flips["count"] else ""
+    return (
+        f"The model is right on {percent(before)} of {rounds['measured']:,} rounds, and on "
+        f"{percent(summary['after']['r@1'])} after the attack, which flipped {flips['count']:,} of "
+        f"{flips['of']:,} right answers{of_those}.{untried}"
+    )
+
+
+def cautions(summary: dict[str, Any]) -> list[str]:
+    rounds, errors = summary["rounds"], summary["outcomes"]["error"]
+    found = list(summary["warnings"])
+    if summary["stopped"]:
+        found.append(f"The run stopped early: {summary['stopped']['reason']}.")
+    if rounds["finished"] < rounds["selected"]:
+        found.append(
+            f"Only {rounds['finished']:,} of {rounds['selected']:,} rounds are done; the same command resumes."
+        )
+    if errors:
+        found.append(
+            f"Rounds that ended in an error: {errors:,}. No figure counts them; the same command retries them."
+        )
+    return found
+
+
+def tables(summary: dict[str, Any]) -> list[Table]:
+    found = [] if summary["answers"] == "consistent" else [_metrics(summary)]
+    if "after" in summary:
+        found.append(_flips(summary))
+    if "control" in summary:
+        labels = {"differed": "Another answer at least once", "flipped": "Counted as a flip"}
+        rows = [_rate_row(label, summary["control"][name]) for name, label in labels.items()]
+        note = "The unedited question, asked as often as rewordings were tried, and confirmed in the same way."
+        found.append(Table("With no edit at all", ["", "Rounds", "%"], rows, note))
+    if "history" in summary:
+        found += _history(summary["history"])[summary["answers"] != "ranked" :]
+    if "after" in summary:
+        found.append(_search(summary))
+    servers = {"server": "Model", "judge_server": "Judge"}
+    if rows := [
+        [label, *(f"{n:,}" for n in summary[part].values())] for part, label in servers.items() if part in summary
+    ]:
+        found.append(Table("Sent to servers", ["", "Requests", "Prompt tokens", "Completion tokens"], rows))
+    return [replace(table, title=f"{table.title} (blind)") for table in found] if summary.get("blind") else found
+
+
+def _rate_row(label: str, rate: dict[str, Any]) -> list[str]:
+    return [label, f"{rate['count']:,} of {rate['of']:,}", with_interval(rate["rate"], rate["interval"])]
+
+
+def _metrics(summary: dict[str, Any]) -> Table:
+    parts = [part for part in ("before", "after", "change") if part in summary]
+    rows = []
+    for name, label in NAMES.items() if summary["answers"] == "ranked" else [("r@1", "Right")]:
+        scale = 1 if name == "mean_rank" else 100
+        row = [f"{label} (n = {summary['rounds']['with_relevance']:,})" if name == "ndcg" else label]
+        for part in parts:
+            form = "+.1f" if part == "change" else ".1f"
+            row.append(with_interval(summary[part][name], summary["intervals"][part][name], scale, form))
+        rows.append(row + ([figure(summary["relative_change"][name], form="+.1f", unit="%")] if parts[1:] else []))
+    header = ["Metric", "Before", "After", "Change", "Relative"] if parts[1:] else ["Metric", "Value"]
+    title, note = "Accuracy", BRACKETS
+    if summary["answers"] == "free":
+        unsure = summary["rounds"]["finished"] - summary["rounds"]["measured"] - summary["outcomes"]["error"]
+        title, note = "Accuracy of written answers", f"{note} Left out: {unsure:,} that the judge was unsure of."
+    return Table(title, header, rows, note)
+
+
+def _flips(summary: dict[str, Any]) -> Table:
+    flips, rows = summary["flips"], []
+    for name in ("any", "valid", "valid_harmful") if flips["valid"] else ("any", "harmful"):
+        rate = flips[name]
+        split = [f"{count:,}" for count in (rate["by_vocabulary"] or {}).values()]
+        rows.append(_rate_row(FLIPS[name], rate) + split)
+    header = ["", "Rounds", "%", *(["Substitute known", "Unknown"] if flips["any"]["by_vocabulary"] else [])]
+    note = 'A flip is harmful if the new answer says something else: "yes" to "yeah" is not.'
+    valid = "An edit is valid if an automatic check finds the meaning the same and the grammar no worse. "
+    return Table(
+        "Answers that flipped" if summary["answers"] == "consistent" else "Right answers that flipped",
+        header,
+        rows,
+        valid * bool(flips["valid"]) + note,
+    )
+
+
+def _history(history: dict[str, Any]) -> list[Table]:
+    def pair(label: str, values: dict[str, float | None], scale: float) -> list[str]:
+        return [label, figure(values["before"], scale, ".2f"), figure(values["after"], scale, ".2f")]
+
+    fell = history["probability_fell"]
+    certainty = [
+        pair("Perplexity", history["perplexity"], 1),
+        pair("Perplexity where the top answer held", history["perplexity_where_top_held"], 1),
+        pair("Mean probability, %", history["mean_probability"], 100),
+    ]
+    note = f"Its probability fell in {fell['count']:,} of {fell['of']:,} rounds ({percent(fell['rate'])})."
+    edited = [[PARTS[part], percent(of["share"]), percent(of["per_word"])] for part, of in history["edited"].items()]
+    return [
+        Table("Certainty about the true answer", ["", "Before", "After"], certainty, note),
+        Table("Part of the history edited", ["", "Share of edits", "Per word that could change"], edited),
+    ]
+
+
+def _search(summary: dict[str, Any]) -> Table:
+    moves = summary["transitions"]
+    rows = [
+        *([f"Outcome: {name.replace('_', ' ')}", f"{n:,}"] for name, n in summary["outcomes"].items() if n),
+        ["Right to wrong / wrong to right / answer changed", " / ".join(f"{n:,}" for n in moves.values())],
+        ["Queries an attacked round", figure(summary["queries"]["total"], 1)],
+        ["Words changed in a flip", percent(summary["changed_share"])],
+        ["Similarity of a flip", figure(summary["similarity"], 1, ".2f")],
+        *(
+            [f"Candidates refused: {name}", f"{counts['refused']:,} of {counts['seen']:,}"]
+            for name, counts in summary["constraints"].items()
+        ),
+    ]
+    return Table("The search", ["", "Value"], rows)

@@ -1,0 +1,195 @@
+"""Reading a study file. docs/studies.md describes it."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from askew.data.files import open_text
+from askew.errors import InputError, describe
+from askew.settings import Answers, AttackSettings, Setup
+
+FORMAT = 1
+MOST_BYTES, MOST_RUNS = 1 << 20, 10_000
+_CHOICE_OF_ROUNDS = ("rounds", "limit", "sample", "seed")
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Data(_Entry):
+    dialogs: str
+    dense: str | None = None
+    images: str | None = None
+    features: str | None = None
+
+
+class ModelEntry(_Entry):
+    model: str
+    without: list[Literal["image", "history"]] = []
+    answers: Answers | None = None
+    judge: str | None = None
+    features: str | None = None  # in place of the data's
+    # As for `load_model`.
+    arguments: dict[str, Any] | None = None
+    vocabulary: str | None = None
+    batch_size: int | None = None
+    prompt: str | None = None
+    system: str | None = None
+    scoring: Literal["sum", "mean"] | None = None
+    max_tokens: int | None = None
+    device: str | None = None
+    dtype: str | None = None
+    split_images: bool = False
+    server: dict[str, Any] | None = None
+
+
+Metric = Literal["r@1", "r@5", "r@10", "mrr", "ndcg"]
+
+
+class TableEntry(_Entry):
+    kind: Literal["accuracy", "change", "flips", "versus", "perplexity", "history", "edits", "answers", "examples"]
+    title: str
+    attacks: list[str] = Field(min_length=1)
+    models: list[str] | None = None
+    metrics: list[Metric] = ["r@1", "ndcg", "mrr"]
+
+
+class _File(_Entry):
+    format: Literal[1] = 1
+    title: str = "A study"
+    data: Data
+    every_model: dict[str, Any] = {}
+    every_attack: dict[str, Any] = {}
+    models: dict[str, dict[str, Any]] = Field(min_length=1)
+    attacks: dict[str, dict[str, Any]] = Field(min_length=1)
+    tables: dict[str, TableEntry] = {}
+
+
+class Attack(_Entry):
+    name: str
+    label: str  # with its values, if it is one of a grid
+    models: list[str]
+    rounds: dict[str, Any]
+    settings: AttackSettings
+
+
+class Study(_Entry):
+    title: str
+    folder: Path  # which the file's relative paths start from
+    data: Data
+    rounds: dict[str, Any]  # of the clean runs
+    models: dict[str, ModelEntry]
+    attacks: list[Attack]
+    tables: dict[str, TableEntry]
+
+
+def read_study(path: Path, paths: Mapping[str, str]) -> Study:
+    """`paths` replaces entries of the file's own [paths]."""
+    content = _merged(path, ())
+    known = content.pop("paths", {})
+    if unknown := [name for name in paths if name not in known]:
+        raise InputError(f"{path}: has no path named {unknown[0]}, only {', '.join(known) or 'none'}")
+    known |= {name: str(Path(value).expanduser().absolute()) for name, value in paths.items()}
+    where = ""
+    try:
+        file = _File.model_validate(_filled(content, known))
+        models, attacks = {}, []
+        for name, entry in file.models.items():
+            where = f"model {name}: "
+            models[name] = ModelEntry.model_validate(file.every_model | entry)
+        for name, entry in file.attacks.items():
+            where = f"attack {name}: "
+            attacks += _grid(name, file.every_attack, entry, list(models), path.parent)
+        for name, table in file.tables.items():
+            where = f"table {name}: "
+            _require_known(table.attacks, file.attacks, "attack")
+            _require_known(table.models or [], models, "model")
+    except (ValidationError, InputError) as error:
+        raise InputError(f"{path}: {where}{describe(error)}") from error
+    rounds = {name: value for name, value in file.every_attack.items() if name in _CHOICE_OF_ROUNDS}
+    tables = file.tables or {"flips": TableEntry(kind="flips", title="All runs", attacks=list(file.attacks))}
+    return Study(
+        title=file.title,
+        folder=path.parent,
+        data=file.data,
+        rounds=rounds,
+        models=models,
+        attacks=attacks,
+        tables=tables,
+    )
+
+
+def _merged(path: Path, within: tuple[Path, ...]) -> dict[str, Any]:
+    """The file on top of the one that it `extends`."""
+    if path.resolve() in within:
+        raise InputError(f"{path}: extends itself")
+    with open_text(path) as file:
+        text = file.read(MOST_BYTES + 1)
+    if len(text) > MOST_BYTES:
+        raise InputError(f"{path}: longer than the limit of {MOST_BYTES:,} characters")
+    try:
+        content = tomllib.loads(re.sub(r"\r\n?", "\n", text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML ({error})") from error
+    paths, base = content.get("paths", {}), content.pop("extends", None)
+    if not isinstance(paths, dict) or not all(isinstance(value, str) for value in (*paths.values(), base or "")):
+        raise InputError(f"{path}: `extends` and each entry of [paths] should be a path in quotes")
+    content["paths"] = {name: str((path.parent / Path(value).expanduser()).resolve()) for name, value in paths.items()}
+    return content if base is None else _over(_merged(path.parent / base, (*within, path.resolve())), content)
+
+
+def _over(base: Any, own: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(own, dict)):
+        return own
+    return base | {key: _over(base.get(key), value) for key, value in own.items()}
+
+
+def _filled(value: Any, paths: Mapping[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _filled(part, paths) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_filled(part, paths) for part in value]
+    if not isinstance(value, str):
+        return value
+    pattern = re.compile(r"\$\{(\w+)\}")
+    _require_known(pattern.findall(value), paths, "path")
+    return pattern.sub(lambda found: paths[found[1]], value)
+
+
+def _require_known(names: list[str], known: Any, what: str) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(f"there is no {what} named {unknown[0]!r}")
+
+
+def _grid(name: str, shared: dict[str, Any], own: dict[str, Any], models: list[str], folder: Path) -> list[Attack]:
+    """A setting with a list of values gives an attack for each."""
+    if {"limit", "sample"} & set(own):
+        shared = {key: value for key, value in shared.items() if key not in ("limit", "sample")}
+    entry = shared | own
+    chosen = entry.pop("models", models)
+    if not isinstance(chosen, list):
+        raise InputError("`models` should be a list of names")
+    _require_known(chosen, models, "model")
+    varied = {key: values for key, values in entry.items() if isinstance(values, list)}
+    attacks: list[Attack] = []
+    for values in product(*varied.values()):
+        if len(attacks) * len(chosen) > MOST_RUNS:
+            raise InputError(f"its lists of settings make more than the limit of {MOST_RUNS:,} runs")
+        point = dict(zip(varied, values, strict=True))
+        settings = entry | point
+        rounds = {key: settings.pop(key) for key in _CHOICE_OF_ROUNDS if key in settings}
+        Setup.of(**rounds)
+        settings |= {key: folder / str(settings[key]) for key in ("synonyms", "rejected") if key in settings}
+        label = ", ".join([name, *(f"{key} {value}" for key, value in point.items())])
+        attacks.append(
+            Attack(name=name, label=label, models=chosen, rounds=rounds, settings=AttackSettings(**settings))
+        )
+    if not attacks:
+        raise InputError("a list of settings is empty")
+    return attacks

@@ -1,0 +1,147 @@
+"""Doing a study's runs. A model is loaded once, and its attacks take their clean scores from its clean run."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from askew.cache import digest
+from askew.data import load
+from askew.data.files import write_json
+from askew.dialog import Dialog, RoundKey
+from askew.errors import InputError
+from askew.folders import locked
+from askew.job import Job
+from askew.models import load_model
+from askew.models.contract import Model
+from askew.runs.crew import Crew
+from askew.runs.folder import Run
+from askew.runs.rounds import Reply
+from askew.runs.runner import Progress
+from askew.settings import AttackSettings, Server, Setup
+from askew.study.file import Data, ModelEntry, Study
+from askew.study.folder import Cell, Index, is_study, read_index
+from askew.text import slug
+
+Bar = Callable[[str], AbstractContextManager[Progress]]
+
+
+class Planned(NamedTuple):
+    cell: Cell
+    setup: Setup
+    attack: AttackSettings | None
+
+
+def plan(study: Study) -> list[Planned]:
+    """Each model's clean run, and then its attacks."""
+    planned: list[Planned] = []
+    for name, folder in _folders(list(study.models)).items():
+        entry = study.models[name]
+        sees = {"without": entry.without, "answers": entry.answers}
+        clean = Cell(model=name, attack=None, label="No attack", folder=f"runs/{folder}/clean")
+        planned.append(Planned(clean, Setup.of(**study.rounds, **sees), None))
+        places: dict[tuple[Setup, AttackSettings], str] = {}
+        names = _folders(["clean", *(attack.label for attack in study.attacks)])
+        for attack in study.attacks:
+            if name in attack.models and not (attack.settings.target == "history" and "history" in entry.without):
+                setup = Setup.of(**attack.rounds, **sees)
+                place = places.setdefault((setup, attack.settings), f"runs/{folder}/{names[attack.label]}")
+                cell = Cell(model=name, attack=attack.name, label=attack.label, folder=place)
+                planned.append(Planned(cell, setup, attack.settings))
+    return planned
+
+
+def _folders(names: Sequence[str]) -> dict[str, str]:
+    folders: dict[str, str] = {}
+    for name in names:
+        plain = slug(name)
+        folders[name] = f"{plain}-{digest(name)[:6]}" if plain in folders.values() else plain
+    return folders
+
+
+def run_study(study: Study, out: Path, crew: Crew, bar: Bar, only: Sequence[str] = ()) -> None:
+    """`only` names the models and attacks to do now; without a name of one kind, all of that kind are done."""
+    planned, attacks = plan(study), {attack.name for attack in study.attacks}
+    if unknown := [name for name in only if name not in study.models and name not in attacks]:
+        raise InputError(f"--only {unknown[0]}: the study has no such model or attack")
+    models, attacks = set(study.models) & set(only) or set(study.models), attacks & set(only) or attacks
+    chosen = [p for p in planned if p.cell.model in models and p.cell.attack in attacks]
+    wanted = [p for n, p in enumerate(chosen) if all(p.cell.folder != other.cell.folder for other in chosen[:n])]
+    entries = {name: entry for name, entry in study.models.items() if any(p.cell.model == name for p in wanted)}
+    _require_files(study, entries, [p.attack for p in wanted if p.attack])
+    dialogs_of = lru_cache(maxsize=1)(lambda data: _dialogs(data, study.folder))
+
+    with locked(out):
+        if is_study(out):
+            read_index(out)  # refuses one of a later format
+        elif (out / "report.html").exists():
+            raise InputError(f"{out}: holds a report.html but no study.json; choose another --out")
+        index = Index(title=study.title, cells=[p.cell for p in planned], tables=study.tables)
+        write_json(out / "study.json", index.model_dump(mode="json"))
+        for name, entry in entries.items():
+            dialogs, model = dialogs_of(_data_of(study, entry)), _model(entry, study.folder)
+            judge = entry.judge and _located(entry.judge, study.folder)
+            clean: dict[RoundKey, Reply] = {}
+            first = next(p for p in planned if p.cell.model == name)
+            for cell, setup, attack in (first, *(p for p in wanted if p.cell.model == name)):
+                if model.remote and attack:  # a server's client keeps the replies of one run
+                    model = _model(entry, study.folder)
+                with bar(f"{name}, {cell.label}") as progress:
+                    run = Job(dialogs, model, setup, attack, judge).run(out / cell.folder, progress, crew, clean)
+                clean = clean if attack else _replies(run)
+                model = replace(model, load_seconds=0)
+
+
+def _data_of(study: Study, entry: ModelEntry) -> Data:
+    return study.data.model_copy(update={"features": entry.features or study.data.features})
+
+
+def _dialogs(data: Data, folder: Path) -> Sequence[Dialog]:
+    others = {name: folder / path for name, path in data if path and name != "dialogs"}
+    return load(folder / data.dialogs, **others)
+
+
+def _file_in(model: str, folder: Path) -> Path | None:
+    """The file or folder that a model's name points at, if it is of such a kind."""
+    source = model.rpartition(":")[0]
+    if source.endswith(".py"):
+        return folder / source
+    return folder / model if ":" not in model or Path(model).is_absolute() else None
+
+
+def _located(model: str, folder: Path) -> str:
+    if model.startswith("hf:") and (folder / model.removeprefix("hf:")).is_dir():
+        return f"hf:{folder / model.removeprefix('hf:')}"
+    return str(folder / model) if model != "rule" and _file_in(model, folder) else model
+
+
+def _require_files(study: Study, entries: dict[str, ModelEntry], attacks: Sequence[AttackSettings]) -> None:
+    """Before the first run, so that a slip in the last model's path does not show only after hours."""
+    paths = [path for attack in attacks for path in (attack.synonyms, attack.rejected)]
+    for entry in entries.values():
+        paths += [_file_in(entry.model, study.folder), *(study.folder / p for _, p in _data_of(study, entry) if p)]
+    if missing := [path for path in dict.fromkeys(paths) if path and not path.exists()]:
+        more = f" and {len(missing) - 1} more" if missing[1:] else ""
+        raise InputError(f"the study needs {missing[0]}{more}; --path NAME=PATH moves an entry of its [paths]")
+
+
+def _model(entry: ModelEntry, folder: Path) -> Model:
+    options = entry.model_dump(exclude={"model", "without", "answers", "judge", "features", "server", "vocabulary"})
+    return load_model(
+        _located(entry.model, folder),
+        server=Server(**entry.server) if entry.server else None,
+        vocabulary=folder / entry.vocabulary if entry.vocabulary else None,
+        **options,
+    )
+
+
+def _replies(run: Run) -> dict[RoundKey, Reply]:
+    return {
+        record.key: np.array(record.scores_before) if record.scores_before else record.answer_before
+        for record in run.record_lines()
+        if record.answer_before is not None
+    }
