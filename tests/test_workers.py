@@ -173,9 +173,10 @@ def cluster(monkeypatch):
         Path(short, "ray_bootstrap_config.yaml").write_text("{}")
         monkeypatch.setenv("HF_HOME", HF_HOME)
         monkeypatch.setenv("HOME", short)
+        monkeypatch.setenv("RAY_TMPDIR", short)
         nodes = Cluster()
         node = {"num_cpus": 1, "num_gpus": 0, "object_store_memory": 80 << 20, "node_ip_address": "127.0.0.1"}
-        nodes.add_node(**node, include_dashboard=False, temp_dir=short)
+        nodes.add_node(**node, include_dashboard=False)
         nodes.add_node(**node)
         yield nodes.address
         ray.shutdown()

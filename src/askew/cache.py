@@ -40,6 +40,8 @@ class Cache:
 
     def get(self, keys: Sequence[Key], compute: Callable[[list[Key]], Sequence[Value]]) -> list[Value]:
         """The value of each key; those that are missing are computed in one batch."""
+        if not keys:
+            return []
         hashes = [digest([self._identity, key]) for key in keys]
         stored = self._use(lambda db: _read(db, hashes))
         missing = {name: key for name, key in zip(hashes, keys, strict=True) if name not in stored}

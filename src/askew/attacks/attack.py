@@ -1,7 +1,7 @@
 """The attack on one round, from its clean verdict to its record."""
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from random import Random
 
 from askew.attacks.candidates import Candidates, Word, changeable_words
@@ -20,6 +20,14 @@ def target_words(query: Query, settings: AttackSettings) -> list[Word]:
     on_history = settings.target == "history"
     targets = query.history_utterances() if on_history else [Utterance("question", None, query.question)]
     return changeable_words(targets, settings.stop_words)
+
+
+def prepare_rounds(clean: Sequence[tuple[Query, bool]], recipe: Recipe) -> None:
+    """Given each round's query and whether it may be right, find the substitutes of their questions together."""
+    settings = recipe.settings
+    if settings.target == "question":
+        wanted = [query for query, right in clean if right or settings.attack_wrong]
+        recipe.substitutes.prepare([word for query in wanted for word in target_words(query, settings)])
 
 
 def attack_round(
@@ -70,6 +78,7 @@ def _search(
         chosen = ordered(changeable, oracle, recipe.settings.word_order, random)
         if recipe.settings.target == "history":
             chosen = chosen[: recipe.settings.history_words]
+            recipe.substitutes.prepare(chosen)
         for attempt in recipe.search(chosen, candidates, oracle):
             best = attempt
     except BudgetSpent:

@@ -38,7 +38,7 @@ class Recipe:
         self.settings = settings = settings.model_copy(update=own)
 
         self._constraints = list(_rules(settings))
-        self._substitutes = _substitutes(settings, device)
+        self.substitutes = _substitutes(settings, device)
         self._encoder = load_encoder(settings.encoder, device)
         self.similarity = Similarity(self._encoder, settings.similarity, settings.similarity_scale)
         self._constraints.append(self.similarity)
@@ -59,7 +59,7 @@ class Recipe:
             constraints.append(DialogFit(self._encoder, round_.query(["image"])))
         if round_ and round_.dialog.image and self._image_text:
             constraints.append(PhotoFit(self._image_text, settings.photo_margin, round_.dialog.image))
-        return Candidates(self._substitutes, constraints, self._merit, settings.max_changed)
+        return Candidates(self.substitutes, constraints, self._merit, settings.max_changed)
 
 
 def _substitutes(settings: AttackSettings, device: str) -> Substitutes:

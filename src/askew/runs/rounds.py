@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from askew.attacks.free_answers import AnswerGoal
 from askew.attacks.goals import Goal, MarginGoal, RankingGoal
 from askew.attacks.verdicts import clean_record
@@ -31,6 +33,10 @@ def failed(round_: Round, why: str) -> Record:
     return Record(image_id=round_.dialog.image_id, round_id=round_.round_id, outcome="error", error=why)
 
 
+def _may_be_right(round_: Round, clean: Reply | None) -> bool:
+    return not isinstance(clean, np.ndarray) or round_.turn.options[int(clean.argmax())] == round_.turn.answer
+
+
 @dataclass(frozen=True)
 class Worker:
     caller: Caller
@@ -38,6 +44,7 @@ class Worker:
     judge: Judge
     attack: Attack | None = None
     settings: AttackSettings | None = None  # with the recipe's own choices filled in
+    prepare: Callable[[list[tuple[Query, bool]]], None] | None = None
 
     def query(self, round_: Round) -> Query:
         query = round_.query(self.setup.without)
@@ -54,6 +61,8 @@ class Worker:
             queries = {round_.round_id: self.query(round_) for round_ in batch}
             unknown = {number: query for number, query in queries.items() if number not in task.clean}
             clean = {**task.clean, **self._together(unknown)}
+            if self.prepare and len(batch) > 1:
+                self.prepare([(queries[r.round_id], _may_be_right(r, clean.get(r.round_id))) for r in batch])
             for round_ in batch:
                 calls = self.caller.calls - (len(unknown) > 1 and round_.round_id in unknown)
                 record = self._record(round_, queries[round_.round_id], clean.get(round_.round_id))
@@ -90,9 +99,9 @@ class Worker:
 def assemble(model: Model, setup: Setup, judge: Judge, attack: AttackSettings | None) -> Worker:
     if attack is None:
         return Worker(Caller(model), setup, judge)
-    from askew.attacks.attack import attack_round  # brings in torch, which an evaluation may not need
+    from askew.attacks.attack import attack_round, prepare_rounds  # brings in torch, which an evaluation may not need
     from askew.attacks.recipes import Recipe
 
     recipe = Recipe(attack, model.details.get("device", "auto"))
     method = partial(attack_round, recipe=recipe, seed=setup.seed, vocabulary=model.vocabulary)
-    return Worker(Caller(model), setup, judge, method, recipe.settings)
+    return Worker(Caller(model), setup, judge, method, recipe.settings, partial(prepare_rounds, recipe=recipe))

@@ -112,7 +112,9 @@ def read_study(path: Path, paths: Mapping[str, str]) -> Study:
             _require_known(table.models or [], models, "model")
     except (ValidationError, InputError) as error:
         raise InputError(f"{path}: {where}{describe(error)}") from error
-    rounds = {name: value for name, value in file.every_attack.items() if name in _CHOICE_OF_ROUNDS}
+    # The clean run narrows its rounds only as all attacks do.
+    choices = [attack.rounds for attack in attacks]
+    rounds = {name: value for name, value in choices[0].items() if all(c.get(name) == value for c in choices)}
     tables = file.tables or {"flips": TableEntry(kind="flips", title="All runs", attacks=list(file.attacks))}
     return Study(
         title=file.title,

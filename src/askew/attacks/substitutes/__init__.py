@@ -1,5 +1,6 @@
 """Where substitutes for a word come from. None of them depends on the model under test."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from askew.text import Edit, Span, Utterance, match_case
@@ -8,6 +9,9 @@ from askew.text import Edit, Span, Utterance, match_case
 class Substitutes(Protocol):
     def edits(self, utterance: Utterance, word: Span) -> list[Edit]:
         """Ways to replace this word of the original utterance."""
+
+    def prepare(self, words: Sequence[tuple[Utterance, Span]]) -> None:
+        """Word of what `edits` will be asked, so that it can be worked out in one batch."""
 
 
 def replacements(utterance: Utterance, word: Span, substitutes: list[str]) -> list[Edit]:

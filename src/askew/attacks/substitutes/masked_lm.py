@@ -1,6 +1,7 @@
 """BERT-Attack's substitutes (Li et al. 2020): what a masked language model predicts with the word in view."""
 
-from functools import cache, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import torch
@@ -14,8 +15,16 @@ from askew.hub import helper, identity
 from askew.text import Edit, Span, Utterance
 
 CONTEXT = 240  # characters on either side of a word, so that any text fits in 512 tokens
+BATCH = 16  # sentences; a pass over one alone is spent mostly on reading the weights
 MAX_PIECES = 4
 BEAM = 2048  # most sequences of pieces are no words, so the beam is far wider than the list wanted
+
+Place = tuple[str, int, int]  # a sentence, and a word's span in it
+
+
+def _place(sentence: str, word: Span) -> Place:
+    offset = max(0, word.start - CONTEXT)
+    return sentence[offset : word.start + CONTEXT], word.start - offset, word.end - offset
 
 
 class MaskedLM:
@@ -27,28 +36,35 @@ class MaskedLM:
         if not self._continues.any():
             raise InputError(f"--masked-lm {name}: only models with a WordPiece vocabulary, like BERT's, will do")
         self._cache = Cache("masked-lm", 1, identity(name), count)
-        self._read = lru_cache(maxsize=32)(self._read_sentence)
 
     def edits(self, utterance: Utterance, word: Span) -> list[Edit]:
         return replacements(utterance, word, self.substitutes(utterance.punctuated(), word))
 
     def substitutes(self, sentence: str, word: Span) -> list[str]:
-        offset = max(0, word.start - CONTEXT)
-        key = (sentence[offset : word.start + CONTEXT], word.start - offset, word.end - offset)
-        return self._cache.get([key], lambda keys: [self._predict(*key) for key in keys])[0]
+        return self._cache.get([_place(sentence, word)], self._compute)[0]
+
+    def prepare(self, words: Sequence[tuple[Utterance, Span]]) -> None:
+        self._cache.get([_place(utterance.punctuated(), word) for utterance, word in words], self._compute)
+
+    def _compute(self, places: list[Place]) -> list[list[str]]:
+        sentences, found = sorted({sentence for sentence, _, _ in places}, key=lambda text: (len(text), text)), {}
+        for start in range(0, len(sentences), BATCH):
+            for sentence, spans, logits in self._read(sentences[start : start + BATCH]):
+                for _, begin, end in (place for place in places if place[0] == sentence):
+                    rows = logits[[i for i, (a, b) in enumerate(spans) if a < end and begin < b]]
+                    found[sentence, begin, end] = self._predict(rows.cpu().log_softmax(-1))
+        return [found[place] for place in places]
 
     @torch.inference_mode()
-    def _read_sentence(self, sentence: str) -> tuple[list[list[int]], Any]:
-        inputs = self._tokenizer(
-            sentence, return_offsets_mapping=True, split_special_tokens=True, truncation=True, return_tensors="pt"
-        )
-        spans = inputs.pop("offset_mapping")[0].tolist()
-        logits = self._network(**inputs.to(self._network.device)).logits[0, :, : len(self._pieces)]
-        return spans, logits.cpu().log_softmax(-1)  # tokens × vocabulary
+    def _read(self, sentences: list[str]) -> Iterator[tuple[str, list[list[int]], Any]]:
+        """With each token's span, and logits of tokens × vocabulary."""
+        options = {"split_special_tokens": True, "truncation": True, "padding": True}
+        inputs = self._tokenizer(sentences, return_offsets_mapping=True, return_tensors="pt", **options)
+        spans = inputs.pop("offset_mapping").tolist()
+        logits = self._network(**inputs.to(self._network.device)).logits[..., : len(self._pieces)]
+        return zip(sentences, spans, logits, strict=True)
 
-    def _predict(self, sentence: str, start: int, end: int) -> list[str]:
-        spans, predictions = self._read(sentence)
-        rows = predictions[[i for i, (a, b) in enumerate(spans) if a < end and start < b]]
+    def _predict(self, rows: Any) -> list[str]:
         if len(rows) == 1:
             found = [self._pieces[i] for i in rows[0].topk(min(self._count, len(self._pieces))).indices.tolist()]
         else:

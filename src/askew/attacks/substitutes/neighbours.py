@@ -1,6 +1,6 @@
 """TextFooler's substitutes (Jin et al. 2020): nearest neighbours among counter-fitted word vectors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -24,6 +24,9 @@ class Neighbours:
 
     def edits(self, utterance: Utterance, word: Span) -> list[Edit]:
         return replacements(utterance, word, self.substitutes(utterance.text, word))
+
+    def prepare(self, words: Sequence[tuple[Utterance, Span]]) -> None:
+        """A look-up gains nothing from a batch."""
 
     def substitutes(self, sentence: str, word: Span) -> list[str]:
         return [found for found in self._nearest(word.text.lower()) if found[:1].isalnum()]

@@ -18,10 +18,16 @@ RARE_SENSE = 0.04  # of a word's uses
 class Source(Protocol):
     def substitutes(self, sentence: str, word: Span) -> list[str]: ...
 
+    def prepare(self, words: Sequence[tuple[Utterance, Span]]) -> None: ...
+
 
 class Pool:
     def __init__(self, sources: Sequence[Source], tagger: Tagger) -> None:
         self._sources, self._tagger = sources, tagger
+
+    def prepare(self, words: Sequence[tuple[Utterance, Span]]) -> None:
+        for source in self._sources:
+            source.prepare(words)
 
     def edits(self, utterance: Utterance, word: Span) -> list[Edit]:
         sentence, original = utterance.punctuated(), word.text.lower()
