@@ -21,6 +21,8 @@ _TEMPLATE = """<script src="https://assets.crowd.aws/crowd-html-elements.js"></s
 <crowd-form answer-format="flatten-objects"><main>${{content}}</main></crowd-form>
 """
 _NEEDED = ("WorkerId", "AcceptTime", "SubmitTime", "Input.task")
+_READ = (*_NEEDED, "AcceptTime", "SubmitTime", "AssignmentStatus", "Answer.rating", "Answer.taskAnswers")
+_SPELLING = {name.lower(): name for name in _READ}
 _ZONES = {"PST": "-0800", "PDT": "-0700", "GMT": "+0000", "UTC": "+0000"}
 
 
@@ -59,9 +61,10 @@ def import_results(study: Study, path: Path) -> Counter[str]:
     counts = Counter(new=0, known=0, rejected=0)
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     with open_text(path) as text, study.transaction() as db:
-        first = next((line for line in text if "WorkerId" in line), "")
+        first = next((line for line in text if "workerid" in line.lower()), "")
         delimiter = max(DELIMITERS, key=first.count)
-        header = [name.strip() for name in next(csv.reader([first], delimiter=delimiter), [])]
+        names = [name.strip() for name in next(csv.reader([first], delimiter=delimiter), [])]
+        header = [_SPELLING.get(name.lower(), name) for name in names]
         if missing := [name for name in _NEEDED if name not in header]:
             raise InputError(f'{path}: has no column "{missing[0]}", so it is no results file of this study\'s batches')
         for number, cells in enumerate(csv.reader(text, delimiter=delimiter), 1):

@@ -1,0 +1,77 @@
+"""How time and memory grow with the data.
+
+python benchmarks/scale.py attack ../shared [RECIPE]    163 and then 1,630 distinct dialogs, each from an empty cache
+python benchmarks/scale.py load                         a made-up file of the official training split's size
+"""
+
+import gzip
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+DIALOGS, QUESTIONS, ANSWERS = 123_287, 376_083, 337_527
+
+
+def measured(*arguments, cache=""):
+    """A Python process's seconds, and its peak memory in GB."""
+    started = time.perf_counter()
+    command, environment = [sys.executable, *map(str, arguments)], os.environ | {"ASKEW_CACHE": str(cache)}
+    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
+
+
+def attack(folder, shared, recipe="textfooler"):
+    whole, found = json.loads(gzip.decompress(Path(shared, "visdial/train.json.gz").read_bytes())), []
+    for count in (163, 1630):
+        part = whole["data"] | {"dialogs": whole["data"]["dialogs"][:count]}
+        (folder / f"{count}.json").write_text(json.dumps(whole | {"data": part}))
+    del whole, part  # a child's peak counts what its parent held when it started
+    options = ["--model", f"{shared}/reference/ranker.py:score", "--recipe", recipe]
+    options += ["--synonyms", f"{shared}/synonyms/counterfitted_neighbors.json"] * (recipe == "textfooler")
+    options += ["--no-validity"] * (recipe != "strict")
+    for count in (163, 1630):
+        out, cache = folder / f"run-{count}", folder / f"cache-{count}"
+        seconds, memory = measured(
+            "-m", "askew", "attack", folder / f"{count}.json", *options, "--out", out, cache=cache
+        )
+        loading = json.loads((out / "summary.json").read_text())["seconds"]["load"]
+        found.append((seconds, seconds - loading, memory))
+        print(f"{10 * count:,} rounds: {seconds:.0f} s, {seconds - loading:.0f} s loading aside, {memory:.2f} GB")
+    print("grown: time {:.1f} times, {:.1f} times loading aside, memory {:.2f} times".format(*np.divide(*found[::-1])))
+
+
+def load(folder):
+    random, path = np.random.default_rng(0), folder / "train.json"
+    questions = [f"is there any thing number {n} here" for n in range(QUESTIONS)]
+    answers = [f"yes there are about {n}" for n in range(ANSWERS)]
+    with path.open("w") as file:
+        file.write(f'{{"data": {{"questions": {json.dumps(questions)}, "answers": {json.dumps(answers)}, "dialogs": [')
+        for number in range(DIALOGS):
+            turns = [
+                {"question": row[0], "answer": row[1], "answer_options": row[1:], "gt_index": 0}
+                for row in random.integers(ANSWERS, size=(10, 101)).tolist()
+            ]
+            entry = {
+                "image_id": number,
+                "caption": f"a caption of the usual length for photo {number}",
+                "dialog": turns,
+            }
+            file.write(", " * bool(number) + json.dumps(entry))
+        file.write("]}}")
+    seconds, memory = measured("-c", f"import askew; assert len(askew.load({str(path)!r})) == {DIALOGS}")
+    print(
+        f"{DIALOGS:,} dialogs, {path.stat().st_size / 1e9:.2f} GB of JSON: {memory:.2f} GB at the peak, {seconds:.0f} s"
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        {"attack": attack, "load": load}[sys.argv[1]](Path(name), *sys.argv[2:])
