@@ -32,12 +32,12 @@ def command(cli, tmp_path):
 
 def test_thresholds_on_accuracy_and_valid_flips(command, cli, tmp_path):
     result = command("run", "--min-accuracy", "80%", "--max-flip-rate", 0.1, wrong=10, fragile=5)
-    assert result.status == 0 and "The gate is passed." in (tmp_path / "run/report.html").read_text()
+    assert result.status == 0 and "passes the gate" in (tmp_path / "run/report.html").read_text()
     result = cli("report", tmp_path / "run", "--min-accuracy", 0.85)
     assert result.status == 1 and "FAIL: Clean accuracy is 83.3%" in result.out
     result = cli("report", tmp_path / "run", "--max-flip-rate", "9%")
     assert result.status == 1 and "FAIL: The valid flip rate is 10.0%" in result.out
-    assert "The gate is failed." in (tmp_path / "run/report.html").read_text()
+    assert "fails the gate" in (tmp_path / "run/report.html").read_text()
     assert command("eval", "--min-accuracy", 0.85, command="eval", wrong=10).status == 1
 
 

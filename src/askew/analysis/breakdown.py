@@ -32,28 +32,33 @@ def question_type(question: str) -> str:
 class Damage(NamedTuple):
     word: str
     flips: int
+    valid: int
     rounds: int  # right answers whose attacked text has the word
     substitutes: list[str]  # the commonest first
 
 
 def damaging_words(result: Result, most: int) -> list[Damage]:
-    """From the valid flips, if the run judged them."""
+    """By their valid flips, and then by all."""
     substitutes: dict[str, Counter[str]] = defaultdict(Counter)
-    for record in filter(FLIP_KINDS["valid" if result.judged else "any"], result.flips):
+    valid = Counter[str]()
+    for record in result.flips:
         swaps = {
             without_article(e.before) or e.before.lower(): without_article(e.after) or e.after for e in record.edits
         }
         for word, substitute in swaps.items():
             substitutes[word][substitute] += 1
+            valid[word] += bool(FLIP_KINDS["valid"](record))
     uses = Counter[str]()
     for record in result.exposed:
         query = result.dialogs[record.image_id].query(record)
         on_history = result.settings["target"] == "history"
         texts = [utterance.text for utterance in query.history_utterances()] if on_history else [query.question]
         uses.update({word.text for text in texts for word in words(text.lower())})
-    ranked = sorted(substitutes.items(), key=lambda item: (-item[1].total(), uses[item[0]], item[0]))
+    ranked = sorted(substitutes.items(), key=lambda item: (-valid[item[0]], -item[1].total(), uses[item[0]], item[0]))
     return [
-        Damage(word, found.total(), uses[word], sorted(found, key=lambda other: (-found[other], other))[:3])
+        Damage(
+            word, found.total(), valid[word], uses[word], sorted(found, key=lambda other: (-found[other], other))[:3]
+        )
         for word, found in ranked[:most]
     ]
 

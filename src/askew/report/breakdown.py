@@ -31,10 +31,11 @@ def breakdown(result: Result) -> list[Table]:
 
 def _words(result: Result) -> Table:
     rows = [
-        [found.word, ", ".join(found.substitutes), f"{found.flips:,}", f"{found.rounds:,}"]
+        [found.word, ", ".join(found.substitutes), f"{found.rounds:,}", f"{found.flips:,}"]
+        + [f"{found.valid:,}"] * result.judged
         for found in damaging_words(result, MOST_WORDS)
     ]
-    header = ["Word", "Became", "Valid flips" if result.judged else "Flips", "Right answers with it"]
+    header = ["Word", "Became", "Right answers with it", "Flips"] + ["Valid"] * result.judged
     return Table("The most damaging words", header, rows, labels=2, quotes=True)
 
 

@@ -65,7 +65,7 @@ def page_of_run(result: Result, figures: dict[str, Any]) -> Page:
         names_dialogs=result.info["notes"],
         cards=_cards(result),
         plots=[*([plots.before_and_after("Accuracy", rows)] if rows else []), *flip_curves({result.name: result})],
-        tables=[*summary.tables(figures), *more],
+        tables=sorted([*summary.tables(figures), *more], key=lambda table: table.title.startswith("The search")),
         examples=examples(result, MOST_EXAMPLES),
         all_examples=len(candidates_for_examples(result)),
         examples_title="Flips" if result.is_attack else "Wrong answers",
@@ -78,10 +78,15 @@ def _cards(result: Result) -> list[Card]:
     if result.has_reference:
         found["Right as asked"] = mean_of(result.records, "r@1", "before")
         found["Right after the attack"] = mean_of(result.records, "r@1", "after")
-    for kind in ("valid", "valid_harmful") if result.judged else ("any", "harmful"):
-        found[summary.FLIPS[kind]] = share(result.exposed, FLIP_KINDS[kind])
+    valid = {"valid": "Flipped by a valid edit", "valid_harmful": "Validly and harmfully"}
+    for kind, label in (valid if result.judged else {"any": "Flipped", "harmful": "Flipped harmfully"}).items():
+        found[label] = share(result.exposed, FLIP_KINDS[kind])
     return [
-        Card(label, percent(mean), (f"95%: {figure(ends[0])} to {figure(ends[1])} · " if ends else "") + f"n = {n:,}")
+        Card(
+            label,
+            percent(mean),
+            (f"95%: {figure(ends[0])} to {figure(ends[1])} · " if ends else "") + f"n\xa0=\xa0{n:,}",
+        )
         for label, (mean, ends, n) in found.items()
         if mean is not None
     ]

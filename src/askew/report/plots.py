@@ -51,7 +51,7 @@ def _ticks(estimates: Sequence[Estimate]) -> list[int]:
 def before_and_after(title: str, rows: Sequence[tuple[str, Estimate, Estimate]]) -> Plot:
     canvas, ticks = _Canvas(title), _ticks([found for _, *pair in rows for found in pair])
     labels = [textwrap.wrap(label, 26, max_lines=2, placeholder="…") or [""] for label, _, _ in rows]
-    left, bottom = 16 + 6.5 * max(len(line) for lines in labels for line in lines), 24 + 32 * len(rows)
+    left, bottom = 20 + 7 * max(len(line) for lines in labels for line in lines), 24 + 32 * len(rows)
 
     def x(value: float) -> float:
         return left + (RIGHT - left) * 100 * value / ticks[-1]

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import threading
 import time
 from collections.abc import Callable
@@ -67,7 +68,8 @@ def work(task: Task) -> list[Record]:
 
 
 def end_with(parent: int) -> None:
-    """A driver that is killed cannot stop its workers, so they watch for it."""
+    """A driver that is killed cannot stop its workers, so they watch for it. Ctrl-C is the driver's to handle."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
         while os.getppid() == parent:

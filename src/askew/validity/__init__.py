@@ -42,6 +42,8 @@ class Checker:
             valid = not why and confidence >= threshold
             if valid:
                 why = "the same meaning, and no less grammatical" if found else "no word changes"
+            elif not why and confidence > 0.5:
+                why = f"likely valid, but a confidence of {confidence:.2f} is short of {threshold:g}"
             reason = why or min(weighed[change] for change in found)[1]
             judgements.append(Judgement(valid=valid, confidence=confidence, reason=reason))
         return judgements

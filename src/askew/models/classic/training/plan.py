@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from askew.models.classic.catalogue import DenseLoss, Name
+from askew.models.classic.catalogue import MODELS, DenseLoss, Name
 from askew.settings import Settings
 
 Rate = Callable[[float], float]  # of the epochs done, fractions included
@@ -71,13 +71,19 @@ PUBLISHED: dict[Name, Stage] = {
     "sgl-kt": Stage(30, 64, _sgl_rate, "adam", soft_from=4),
 }
 SMALL_EPOCHS = 5
-SMALL = Stage(SMALL_EPOCHS, 16, lambda x: 6e-3 * min(0.1 + 3 * x, 1 - x / SMALL_EPOCHS), "adam", option_share=0.05)
+
+
+def _small(model: Name) -> Stage:
+    peak = 2e-3 if MODELS[model].family == "sgl" else 6e-3  # SGL is the deepest, and stalls at the higher rate
+
+    def rate(x: float) -> float:
+        return peak * min(0.1 + 3 * x, 1 - x / SMALL_EPOCHS)
+
+    return Stage(SMALL_EPOCHS, 16, rate, "adam", soft_from=3 if model == "sgl-kt" else None, option_share=0.05)
 
 
 def stages(plan: Plan) -> list[Stage]:
-    first = PUBLISHED[plan.model]
-    if plan.size == "small":
-        first = replace(SMALL, soft_from=SMALL_EPOCHS // 2 if plan.model == "sgl-kt" else None)
+    first = _small(plan.model) if plan.size == "small" else PUBLISHED[plan.model]
     if plan.epochs:
         first = _stretched(first, plan.epochs)
     first = replace(first, batch=plan.batch_size or first.batch)
