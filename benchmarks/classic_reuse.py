@@ -14,8 +14,8 @@ import numpy as np
 import torch
 
 import askew
+from askew.catalogue import MODELS
 from askew.dialog import Round
-from askew.models.classic.catalogue import MODELS
 from askew.models.classic.folder import Config, Stored
 from askew.models.classic.networks import NETWORKS
 from askew.models.classic.networks.sizes import sizes_of

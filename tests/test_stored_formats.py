@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 import askew
+from askew.data.features import FeatureFile
 from conftest import ROOT, dialog
 
 
@@ -42,3 +44,15 @@ def test_ratings_of_format_1_open(format_1, cli):
 def test_rows_of_format_1_open(format_1):
     [case] = askew.load(format_1 / "regression.jsonl")
     assert (case.shown_id, case.turns[0].question) == (1, "is the carpet clean")
+
+
+def test_a_model_folder_and_features_of_format_1_score_as_they_did(format_1):
+    features = FeatureFile(format_1 / "features.h5")
+    dialogs = [replace(dialog("Is the rug clean?"), features=features)]
+    [record] = askew.evaluate(dialogs, str(format_1 / "model"), out=format_1 / "eval").records()
+    assert record.scores_before == pytest.approx([-0.0997, -0.0004, -0.0538], abs=1e-4)
+
+
+def test_a_study_of_format_1_opens(format_1, cli):
+    assert cli("report", format_1).status == 0
+    assert "| TextFooler | Toy | 100.0 | 100.0 |" in (format_1 / "tables/flips.md").read_text()

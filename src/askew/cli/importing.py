@@ -3,8 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from askew.catalogue import MODELS, Name
 from askew.cli import terminal
-from askew.models.classic.catalogue import MODELS, Name
 
 
 def import_(

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 import askew
+from askew.catalogue import MODELS, DenseLoss
 from askew.cli import terminal
 from askew.cli.options import DataOptions, given, grouped, panel
-from askew.models.classic.catalogue import MODELS, DenseLoss
 
 _data, _plan, _extra = map(panel, ("Data", "Training", "For some of the models"))
 

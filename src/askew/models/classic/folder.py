@@ -10,10 +10,10 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from askew.catalogue import Name
 from askew.data.features import FeatureKind
 from askew.data.files import read_json, replaced, write_json
 from askew.errors import InputError, describe
-from askew.models.classic.catalogue import Name
 from askew.models.classic.networks import NETWORKS
 from askew.models.classic.networks.base import Network
 from askew.models.classic.networks.sizes import Sizes

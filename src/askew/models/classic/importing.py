@@ -12,10 +12,10 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from askew.cache import file_digest
+from askew.catalogue import MODELS, Family, Name
 from askew.data.features import FeatureKind
 from askew.data.vocabulary import read_counts
 from askew.errors import InputError, describe
-from askew.models.classic.catalogue import MODELS, Family, Name
 from askew.models.classic.folder import FILES, Config, Stored, empty_network, with_weights, write_folder
 from askew.models.classic.names import UNUSED, our_name
 from askew.models.classic.networks.sizes import Sizes, sizes_of

@@ -2,7 +2,7 @@
 
 import re
 
-from askew.models.classic.catalogue import Family, Name
+from askew.catalogue import Family, Name
 
 # Each pattern is applied in turn, to the name between dots: ".encoder.fusion.1.weight".
 _CO_ATTENTION = {

@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 
 from askew.cache import digest, file_digest
+from askew.catalogue import MODELS
 from askew.data.features import FeatureFile
 from askew.dialog import Features, ImageId, Query
 from askew.errors import InputError, ModelError
 from askew.hub import choose_device
-from askew.models.classic.catalogue import MODELS
 from askew.models.classic.folder import FILES, Config, Stored, read_folder
 from askew.models.classic.networks.base import Asked, Image
 from askew.models.contract import Model

@@ -1,6 +1,6 @@
 """The eight architectures. P1+P2 has that of P1, and SGL+KT that of SGL: they differ in their training."""
 
-from askew.models.classic.catalogue import Name
+from askew.catalogue import Name
 from askew.models.classic.networks import mca, p1, rva, sgl
 from askew.models.classic.networks.base import Network
 

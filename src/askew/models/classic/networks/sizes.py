@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict, PositiveInt
 
-from askew.models.classic.catalogue import Family
+from askew.catalogue import Family
 
 
 class Sizes(BaseModel):

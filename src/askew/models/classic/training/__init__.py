@@ -10,6 +10,7 @@ from typing import Any
 import torch
 
 from askew.cache import digest, file_digest
+from askew.catalogue import MODELS
 from askew.data.features import FeatureFile, FeatureKind
 from askew.data.files import read_json, write_json
 from askew.data.vocabulary import read_counts
@@ -18,7 +19,6 @@ from askew.errors import InputError
 from askew.folders import locked, require_same
 from askew.hub import choose_device
 from askew.models.classic import folder
-from askew.models.classic.catalogue import MODELS
 from askew.models.classic.folder import Config, Stored
 from askew.models.classic.networks import NETWORKS
 from askew.models.classic.networks.sizes import sizes_of

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 
-from askew.models.classic.catalogue import DenseLoss
+from askew.catalogue import DenseLoss
 
 
 def cross_entropy(scores: Tensor, weights: Tensor, true: Tensor) -> Tensor:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from askew.models.classic.catalogue import MODELS, DenseLoss, Name
+from askew.catalogue import MODELS, DenseLoss, Name
 from askew.settings import Settings
 
 Rate = Callable[[float], float]  # of the epochs done, fractions included

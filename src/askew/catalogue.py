@@ -1,4 +1,4 @@
-"""The ten models by name. Light enough for the command line to import."""
+"""The paper's ten models by name. Kept apart from `models`, which is too heavy for `askew --help` to import."""
 
 from typing import Literal, NamedTuple, TypeAlias
 
