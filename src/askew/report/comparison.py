@@ -114,12 +114,20 @@ def versus_rows(first: Result, row: Row) -> list[list[str]]:
 
 
 def versus_table(rows: list[list[str]]) -> Table:
+    # Clean accuracy is the same under every attack, and under strict every flip is valid: each stands once.
+    valid = {(*row[:2], *row[3:]) for row in rows if row[2] == SUBJECTS["valid"]}
+    distinct: dict[tuple[str, ...], list[str]] = {}
+    for row in rows:
+        if row[2] in (SUBJECTS["r@1"], SUBJECTS["mrr"]):
+            distinct.setdefault(tuple(row[1:]), ["none", *row[1:]])
+        elif row[2] == SUBJECTS["valid"] or (*row[:2], *row[3:]) not in valid:
+            distinct[tuple(row)] = row
     header = [*_LABELS, "Figure", "Verdict", "Rounds", "The first, %", "This, %", "Difference", "p"]
     note = (
         f"Paired, on the rounds that both share; flips only on those that both get right. {BRACKETS} "
         "No correction is made for the number of rows: of 20 that do not differ, about one will seem to."
     )
-    return Table("", header, rows, note, labels=4)
+    return Table("", header, list(distinct.values()), note, labels=4)
 
 
 def perplexity(rows: Rows, _: Sequence[str] = ()) -> Table:

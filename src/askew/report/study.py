@@ -51,7 +51,9 @@ def page_of_study(path: Path) -> tuple[Page, list[Result]]:
     broad = {label: runs for label, runs in by_label.items() if len(runs) == max(map(len, by_label.values()))}
     page.findings = [finding for label, runs in broad.items() if (finding := _finding(label, runs))]
     page.plots = [accuracy_plot(f"Accuracy under {label}", runs) for label, runs in broad.items()]
-    page.plots += _threshold_plots(cells, results) + flip_curves(next(iter(broad.values()), {}))
+    page.plots += _threshold_plots(cells, results)
+    for label, runs in list(broad.items())[:1]:
+        page.plots += [plot._replace(title=f"{label}: {plot.title.lower()}") for plot in flip_curves(runs)]
     labelled = {cell.folder: f"{results[cell.folder].name}, {cell.label}" for cell in reversed(cells)}
     return with_runs(page, {labelled[folder]: results[folder] for folder in reversed(labelled)}), list(results.values())
 
@@ -64,12 +66,9 @@ def _finding(label: str, runs: dict[str, Result]) -> str | None:
     rates = [rate for result in runs.values() if (rate := share(result.exposed, FLIP_KINDS[kind]).mean) is not None]
     if not rates:
         return None
-    how = " by a valid edit" if kind == "valid" else ""
-    right = [
-        a for r in runs.values() if r.has_reference and (a := mean_of(r.records, "r@1", "before").mean) is not None
-    ]
-    accuracy = f", which are {span(right)} of all" if right else ""
-    return f"{label} flips{how} {span(rates)} of a model's right answers{accuracy}."
+    right = [mean_of(result.records, "r@1", "before").mean for result in runs.values() if result.has_reference]
+    accuracy = f"accuracy is {span(known)}, and " if (known := [a for a in right if a is not None]) else ""
+    return f"{label}: {accuracy}{span(rates)} of a model's right answers flip{' by a valid edit' * (kind == 'valid')}."
 
 
 def _threshold_plots(cells: list[Cell], results: dict[str, Result]) -> list[plots.Plot]:
