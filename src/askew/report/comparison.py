@@ -179,7 +179,7 @@ def history(rows: Rows, _: Sequence[str] = ()) -> Table:
 
 def edits(rows: Rows, _: Sequence[str] = ()) -> Table:
     found = [[*row.labels, *line] for row in rows for line in breakdown.edit_rows(row.result)]
-    note = f"Of right answers that flipped. Valid is the automatic check's verdict; people rate them with askew rate. {BRACKETS}"
+    note = f"Of right answers that flipped. Valid is the automatic check's verdict, not people's. {BRACKETS}"
     return Table("", [*_LABELS, *breakdown.EDITS_HEADER], found, note, labels=3)
 
 
