@@ -92,7 +92,7 @@ def versus(rows: Rows, _: Sequence[str] = ()) -> Table:
     found = []
     for row in rows:
         first = next(other for other in rows if other.attack == row.attack or not by_attack)
-        if row is not first:
+        if row.result is not first.result:
             found += versus_rows(first.result, row)
     return versus_table(found)
 
