@@ -106,6 +106,18 @@ def test_a_closure_goes_to_workers_and_what_cannot_is_named(tmp_path):
         askew.evaluate(DIALOGS, lambda queries: database, out=tmp_path / "b", workers=2)
 
 
+def test_a_worker_whose_memory_grows_keeps_its_model(tmp_path):
+    driver, held = os.getpid(), []
+
+    def model(queries):
+        if os.getpid() != driver and not held:
+            held.append(b"x" * 400_000_000)
+            time.sleep(1.1)  # loky looks once a second
+        return [[3, 1, 0] for _ in queries]
+
+    assert askew.evaluate(DIALOGS, model, out=tmp_path, workers=2).summary["outcomes"]["held"] == 36
+
+
 def test_a_killed_driver_leaves_no_worker_and_loses_no_round(folder):
     (folder / "wait-9").touch()
     records = folder / "run/records.jsonl"

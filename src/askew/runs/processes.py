@@ -27,7 +27,8 @@ def _threads(count: int) -> dict[str, str]:
 
 class _Local:
     def __init__(self, environment: dict[str, str]) -> None:
-        self._environment = environment
+        # Where psutil is installed, loky takes a worker that grows for leaking, and swaps it for one with no model.
+        self._environment = environment | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
         self._executor: Any = None
 
     def call(self, function: Callable[[Any], Any], argument: Any) -> "Future[Any]":
