@@ -1,6 +1,7 @@
 """Workers, a real Ray cluster on loopback, and the faults that a long run meets."""
 
 import json
+import os
 import resource
 import signal
 import sqlite3

@@ -77,7 +77,6 @@ def report(
     if runs[1:]:
         page = page_of_runs(results)
         page.tables, page.checks = page.tables + rated, checks
-        terminal.show_tables(page.tables)
         terminal.show_page(page)
         options.write(page, options.out or runs[0] / "comparison.html", options.export)
     raise Exit(0 if all(check.passed for check in checks) else terminal.MISSED)
