@@ -132,7 +132,7 @@ def test_sgl_follows_coreference_targets_and_a_teachers_labels(cli, data, tmp_pa
 
     assert trained("closed", "sgl", 0)[0] < 0.3 < 0.7 < trained("open", "sgl", 1)[0]
     (tmp_path / "labels.json").write_text(json.dumps([{"scores": [[0] * 7 + [1]] * 2}] * 24))
-    assert trained("taught", "sgl-kt", 1, "--soft-labels", tmp_path / "labels.json", "--epochs", 12)[1].argmax() == 7
+    assert trained("taught", "sgl-kt", 1, "--soft-labels", tmp_path / "labels.json", "--epochs", 30)[1].argmax() == 7
 
 
 def test_glove_starts_the_word_vectors(tmp_path):

@@ -117,7 +117,8 @@ def test_the_papers_study_makes_every_table(cli, shared, tmp_path):
     """The shipped file, with the reference ranker in place of each model, on a few rounds."""
     (tmp_path / "study.toml").write_text(
         f'extends = "{ROOT}/studies/paper-small.toml"\n[every_attack]\nlimit = 4\n'
-        '[attacks."Strict, all rounds"]\nlimit = 10\n[attacks.History]\nlimit = 2\n'
+        '[attacks."BERT-Attack, all rounds"]\nlimit = 18\n[attacks."BERT-Attack, judged"]\nlimit = 18\n'
+        "[attacks.History]\nlimit = 2\n"
         + "".join(f'[models.{name}]\nmodel = "{shared}/reference/ranker.py:score"\n' for name in ("MCA-I", "MCA-I-H"))
     )
     assert cli("study", tmp_path / "study.toml", "--out", tmp_path, "--only", "MCA-I", "--only", "MCA-I-H").status == 0
