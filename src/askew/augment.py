@@ -67,6 +67,7 @@ def reworded_copy(
 
     def choices(question: str) -> Iterator[str]:
         words = changeable_words([Utterance("question", None, question)], spare_stop_words=True)
+        candidates.substitutes.prepare(words)
         for word in random.sample(words, len(words)):
             if found := candidates.of(word):
                 yield random.choice(found).text

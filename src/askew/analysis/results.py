@@ -93,6 +93,10 @@ def share(records: Iterable[Record], happened: Callable[[Record], object]) -> Es
     return estimate((record.image_id, bool(happened(record))) for record in records)
 
 
+def probability_fell(record: Record) -> bool:
+    return bool(record.edits) and (record.log_p_after or 0) < (record.log_p_before or 0)
+
+
 class Change(NamedTuple):
     points: Estimate
     relative: Estimate

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from askew.analysis.results import FLIP_KINDS, Result, change_of, mean_of, share
+from askew.analysis.results import FLIP_KINDS, Result, change_of, mean_of, probability_fell, share
 from askew.data.files import json_lines
 from askew.records import OUTCOMES, Record
 from askew.runs.folder import FORMAT
@@ -136,7 +136,7 @@ def _add_history(summary: dict[str, Any], records: list[Record]) -> None:
     reads_history = any(record.responsive for record in asked) if asked else None
     summary["history"] = {
         "reads_history": reads_history if ranked else reads_history or None,
-        "probability_fell": _rate(ranked, lambda r: r.edits and (r.log_p_after or 0) < (r.log_p_before or 0)),
+        "probability_fell": _rate(ranked, probability_fell),
         "perplexity": {when: perplexity(ranked, when) for when in ("before", "after")},
         "perplexity_where_top_held": {when: perplexity(held, when) for when in ("before", "after")},
         "mean_probability": {

@@ -78,7 +78,7 @@ def _search(
         chosen = ordered(changeable, oracle, recipe.settings.word_order, random)
         if recipe.settings.target == "history":
             chosen = chosen[: recipe.settings.history_words]
-            recipe.substitutes.prepare(chosen)
+        recipe.substitutes.prepare(chosen)
         for attempt in recipe.search(chosen, candidates, oracle):
             best = attempt
     except BudgetSpent:

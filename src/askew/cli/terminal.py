@@ -125,7 +125,6 @@ def show_tables(tables: "list[Rows]") -> None:
         table = Table(
             title=Text(printable(found.title), "bold"),
             title_justify="left",
-            title_style="bold",
             box=box.SIMPLE_HEAD,
             pad_edge=False,
         )

@@ -83,13 +83,9 @@ class FeatureFile(Mapping[ImageId, Features]):
 
 
 def _name(image_id: Any) -> str:
-    return (
-        image_id.decode()
-        if isinstance(image_id, bytes)
-        else image_id
-        if isinstance(image_id, str)
-        else str(int(image_id))
-    )
+    if isinstance(image_id, bytes):
+        return image_id.decode()
+    return image_id if isinstance(image_id, str) else str(int(image_id))
 
 
 class _PlainUnpickler(pickle.Unpickler):

@@ -21,7 +21,7 @@ _TEMPLATE = """<script src="https://assets.crowd.aws/crowd-html-elements.js"></s
 <crowd-form answer-format="flatten-objects"><main>${{content}}</main></crowd-form>
 """
 _NEEDED = ("WorkerId", "AcceptTime", "SubmitTime", "Input.task")
-_READ = (*_NEEDED, "AcceptTime", "SubmitTime", "AssignmentStatus", "Answer.rating", "Answer.taskAnswers")
+_READ = (*_NEEDED, "AssignmentStatus", "Answer.rating", "Answer.taskAnswers")
 _SPELLING = {name.lower(): name for name in _READ}
 _ZONES = {"PST": "-0800", "PDT": "-0700", "GMT": "+0000", "UTC": "+0000"}
 

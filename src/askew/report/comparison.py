@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from askew.analysis.compare import SUBJECTS, compare, p_text
 from askew.analysis.intervals import Estimate, estimate, ratio
-from askew.analysis.results import FLIP_KINDS, Result, change_of, mean_of, share
+from askew.analysis.results import FLIP_KINDS, Result, change_of, mean_of, probability_fell, share
 from askew.analysis.summary import HISTORY_PARTS, plain_mean
 from askew.records import Record
 from askew.report import breakdown
@@ -149,7 +149,7 @@ def perplexity(rows: Rows, _: Sequence[str] = ()) -> Table:
                 row.attack,
                 row.result.name + ", reads no history" * (not any(record.responsive for record in ranked)),
                 cell(share(row.result.exposed, FLIP_KINDS["any"])),
-                cell(share(ranked, lambda r: r.edits and (r.log_p_after or 0) < (r.log_p_before or 0))),
+                cell(share(ranked, probability_fell)),
                 *(with_interval(level.mean, level.interval, 1) for level in levels),
                 rise(ranked),
                 rise([record for record in ranked if record.answer_before == record.answer_after]),

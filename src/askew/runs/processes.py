@@ -9,8 +9,6 @@ from typing import Any, Protocol
 from askew.errors import InputError, describe
 from askew.runs import station
 
-log = logging.getLogger("askew")
-
 
 class Process(Protocol):
     def call(self, function: Callable[[Any], Any], argument: Any) -> "Future[Any]": ...

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -79,7 +80,7 @@ def train(
 
 def check_plan(dialogs: Sequence[Dialog], plan: Plan) -> None:
     title, family, _ = MODELS[plan.model]
-    if sum(bool(rounds_of(dialog)) for dialog in dialogs) < 2:
+    if len(list(islice(filter(rounds_of, dialogs), 2))) < 2:
         raise InputError("training needs at least two dialogs with candidate answers; `askew prepare` builds them")
     if stages(plan)[-1].dense and not any(rounds_of(dialog, dense=True) for dialog in dialogs):
         raise InputError(f"{title} is fine-tuned on dense annotations: give --dense FILE")
@@ -145,12 +146,7 @@ def _begin(training: Sequence[Dialog], plan: Plan, kind: FeatureKind | None) -> 
             check_features(start.config, str(plan.start), training[0].features)
         return start._replace(config=start.config.model_copy(update={"model": plan.model, "features": kind}))
 
-    texts = Counter(text for d in training for text in (d.caption, *_said(d)))
-    counts = Counter[str]()
-    for text, times in texts.items():
-        for word in tokenize(text.lower()):
-            counts[word] += times
-    words = words_by_count(read_counts(plan.word_counts) if plan.word_counts else counts)
+    words = words_by_count(read_counts(plan.word_counts) if plan.word_counts else _word_counts(training))
     sizes = sizes_of(MODELS[plan.model].family, len(words), kind.channels if kind else 1, small=plan.size == "small")
     vectors = extras.read_glove(plan.glove, words) if plan.glove else None
     if vectors is not None:
@@ -161,6 +157,14 @@ def _begin(training: Sequence[Dialog], plan: Plan, kind: FeatureKind | None) -> 
     table[:] = vectors if vectors is not None else table * (SMALL_WORD_SCALE if plan.size == "small" else 1)
     config = Config(model=plan.model, sizes=sizes, origin="trained", features=kind)
     return Stored(config, Vocabulary(words, fold=True), network)
+
+
+def _word_counts(dialogs: Sequence[Dialog]) -> Counter[str]:
+    counts = Counter[str]()
+    for text, times in Counter(text for d in dialogs for text in (d.caption, *_said(d))).items():
+        for word in tokenize(text.lower()):
+            counts[word] += times
+    return counts
 
 
 def _said(dialog: Dialog) -> list[str]:
