@@ -206,6 +206,15 @@ def examples(rows: Rows, _: Sequence[str] = ()) -> Table:
     return Table("", ["", "Text", "Answer", "Similarity, %"], found, labels=3, quotes=True)
 
 
+# Study files and study.json hold these names, so they must not change.
 KINDS = {
-    kind.__name__: kind for kind in (accuracy, change, flips, versus, perplexity, history, edits, answers, examples)
+    "accuracy": accuracy,
+    "change": change,
+    "flips": flips,
+    "versus": versus,
+    "perplexity": perplexity,
+    "history": history,
+    "edits": edits,
+    "answers": answers,
+    "examples": examples,
 }

@@ -31,10 +31,11 @@ def _batched(compute: Callable[[list[Item]], Any]) -> Callable[[list[Item]], lis
 class _Network:
     name: str
     head: str
+    cache_name: str  # part of every cache key, so a new name would lose what users have cached
 
     def __init__(self, device: str) -> None:
         self._tokenizer, self._network = helper(self.name, self.head, device)
-        self._cache = Cache(type(self).__name__, 1, identity(self.name))
+        self._cache = Cache(self.cache_name, 1, identity(self.name))
 
     def _inputs(self, *texts: list[str], **options: Any) -> Any:
         settings = {"padding": True, "truncation": True, "max_length": 512, "split_special_tokens": True}
@@ -42,7 +43,7 @@ class _Network:
 
 
 class Fluency(_Network):
-    name, head = "HuggingFaceTB/SmolLM2-135M", "CausalLM"
+    name, head, cache_name = "HuggingFaceTB/SmolLM2-135M", "CausalLM", "Fluency"
 
     def log_probabilities(self, texts: Sequence[str]) -> list[float]:
         """Of each text as the start of a line."""
@@ -57,7 +58,7 @@ class Fluency(_Network):
 
 
 class Entailment(_Network):
-    name, head = "cross-encoder/nli-deberta-v3-base", "SequenceClassification"
+    name, head, cache_name = "cross-encoder/nli-deberta-v3-base", "SequenceClassification", "Entailment"
 
     def __init__(self, device: str) -> None:
         super().__init__(device)
@@ -86,7 +87,7 @@ def _only_distances_in_use(attention: Any, arguments: Any, keywords: dict[str, A
 
 
 class Context(_Network):
-    name, head = "google-bert/bert-base-uncased", "MaskedLM"
+    name, head, cache_name = "google-bert/bert-base-uncased", "MaskedLM", "Context"
 
     def cosines(self, changes: Sequence[Change]) -> list[list[float]]:
         """Of the word and its substitute in BERT's layers 0, 6 and 11, and of the other words in layer 11."""

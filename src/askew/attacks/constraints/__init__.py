@@ -10,7 +10,7 @@ from askew.text import Rewording
 
 
 class Constraint(Protocol):
-    name: str
+    name: str  # records count refusals under it, so it stays when a class is renamed
 
     def admits(self, rewordings: Sequence[Rewording]) -> list[bool]:
         """Each is judged whole against its original, so that small edits cannot add up to a large one."""
