@@ -14,13 +14,13 @@ import numpy as np
 import torch
 
 import askew
-from askew.catalogue import MODELS
-from askew.dialog import Round
-from askew.models.classic.folder import Config, Stored
-from askew.models.classic.networks import NETWORKS
-from askew.models.classic.networks.sizes import sizes_of
-from askew.models.classic.scoring import Scorer
-from askew.models.classic.tokens import SPECIAL, Vocabulary, tokenize
+from askew.classic.folder import Config, Stored
+from askew.classic.networks.registry import NETWORKS
+from askew.classic.networks.sizes import sizes_of
+from askew.classic.scoring import Scorer
+from askew.classic.tokens import SPECIAL, Vocabulary, tokenize
+from askew.core.catalogue import MODELS
+from askew.core.dialog import Round
 
 DIALOGS, VARIANTS, ROUND = 5, 16, 6
 

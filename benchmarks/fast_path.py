@@ -16,7 +16,7 @@ from statistics import fmean
 from torch.profiler import profile
 
 import askew
-from askew.dialog import Round
+from askew.core.dialog import Round
 
 MODEL = "hf:HuggingFaceTB/SmolVLM-256M-Instruct"
 ROUNDS = (1, 5, 10)  # one of each, from different dialogs

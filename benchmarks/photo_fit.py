@@ -9,9 +9,9 @@ from dataclasses import replace
 import askew
 from askew.attacks.candidates import changeable_words
 from askew.attacks.recipes import Recipe
-from askew.runs.selection import select_rounds
-from askew.settings import AttackSettings, Setup
-from askew.text import Utterance
+from askew.core.settings import AttackSettings, Setup
+from askew.core.text import Utterance
+from askew.engine.selection import select_rounds
 
 MODEL = "google/siglip-base-patch16-224"
 

@@ -14,9 +14,9 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 import askew
+from askew.core.settings import CHECK_CONFIDENCE, FLIP_CONFIDENCE
 from askew.english.forms import article, inflect, readings
 from askew.english.tagging import load_tagger
-from askew.settings import CHECK_CONFIDENCE, FLIP_CONFIDENCE
 
 
 def edit(context, target, substitute):

@@ -17,10 +17,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from askew.core.settings import CHECK_CONFIDENCE, FLIP_CONFIDENCE
 from askew.english.forms import article, lemmas
-from askew.settings import CHECK_CONFIDENCE, FLIP_CONFIDENCE
-from askew.validity import Checker, fault, weigh
 from askew.validity.changes import as_sentence, changes
+from askew.validity.checker import Checker, fault, weigh
 from askew.validity.evidence import Evidence, Numbers
 
 HERE = Path(__file__).parent

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from askew.api import attack, check, evaluate
-    from askew.data import load
-    from askew.dialog import Dialog, Query, Turn
-    from askew.errors import InputError
-    from askew.models import load_model
+    from askew.core.dialog import Dialog, Query, Turn
+    from askew.core.errors import InputError
+    from askew.core.settings import Server, Tuning
+    from askew.data.loading import load
+    from askew.models.loading import load_model
     from askew.runs.folder import Run
-    from askew.settings import Server, Tuning
 
 __all__ = [
     "Dialog",
@@ -29,18 +29,18 @@ __all__ = [
 
 # Imported on first use, so that `askew --help` stays quick.
 _HOMES = {
-    "Dialog": "dialog",
-    "InputError": "errors",
-    "Query": "dialog",
+    "Dialog": "core.dialog",
+    "InputError": "core.errors",
+    "Query": "core.dialog",
     "Run": "runs.folder",
-    "Server": "settings",
-    "Tuning": "settings",
-    "Turn": "dialog",
+    "Server": "core.settings",
+    "Tuning": "core.settings",
+    "Turn": "core.dialog",
     "attack": "api",
     "check": "api",
     "evaluate": "api",
-    "load": "data",
-    "load_model": "models",
+    "load": "data.loading",
+    "load_model": "models.loading",
 }
 
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from askew.dialog import Dialog, Withheld
-from askew.job import Job
+from askew.core.dialog import Dialog, Withheld
+from askew.core.records import Judgement
+from askew.core.settings import CHECK_CONFIDENCE, Answers, AttackSettings, RecipeName, Setup, Target, Tuning
+from askew.engine.job import Job
+from askew.engine.loop import Progress
+from askew.engine.pool import Crew
+from askew.grading.judges import Agree
 from askew.models.contract import Model, ModelFunction
-from askew.models.judge import Agree
-from askew.records import Judgement
-from askew.runs.crew import Crew
 from askew.runs.folder import Run
-from askew.runs.runner import Progress
-from askew.settings import CHECK_CONFIDENCE, Answers, AttackSettings, RecipeName, Setup, Target, Tuning
 
 
 def evaluate(
@@ -70,7 +70,7 @@ def attack(
 
 def check(edits: Sequence[tuple[str, str]], *, confidence: float | None = None) -> list[Judgement]:
     """For each original and edited text: is the meaning the same, and the grammar no worse?"""
-    from askew.validity import load_checker
+    from askew.validity.checker import load_checker
 
     threshold = Tuning(confidence=CHECK_CONFIDENCE if confidence is None else confidence).confidence
     return load_checker("auto").judge(edits, threshold)

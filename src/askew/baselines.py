@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
-from askew.data import load
-from askew.dialog import Query
+from askew.core.dialog import Query
+from askew.data.loading import load
 
 
 def chance(queries: Sequence[Query]) -> list[list[float]]:

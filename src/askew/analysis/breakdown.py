@@ -8,8 +8,8 @@ from typing import NamedTuple
 from askew.analysis.intervals import Estimate
 from askew.analysis.kinds import without_article
 from askew.analysis.results import FLIP_KINDS, Result, share
-from askew.records import Record
-from askew.text import words
+from askew.core.records import Record
+from askew.core.text import words
 
 # The first that matches.
 _QUESTION_TYPES = {

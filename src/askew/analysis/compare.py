@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from askew.analysis.intervals import Estimate, estimate, p_value
 from askew.analysis.results import FLIP_KINDS, Result, metric
-from askew.records import Record
+from askew.core.records import Record
 
 Pairs = Sequence[tuple[Record, Record]]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from askew.analysis.compare import compare, sentence
 from askew.analysis.results import FLIP_KINDS, Result, mean_of, share
-from askew.errors import InputError
+from askew.core.errors import InputError
 
 LEAST_ROUNDS = 30
 # What decides how hard an attack is. Two runs that differ in one of these cannot gate each other's flips.

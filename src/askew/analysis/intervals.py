@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri, stdtrit
 
-from askew.dialog import ImageId
+from askew.core.dialog import ImageId
 
 RESAMPLES = 2000
 MOST_KEPT = 2500  # dialogs, up to which the resamples are drawn once and kept

@@ -4,12 +4,12 @@ from functools import lru_cache
 
 from breame.spelling import get_american_spelling
 
-from askew.answers import agree, stance
+from askew.core.text import Edit, words
 from askew.english.forms import base_forms, degree, number
 from askew.english.meanings import Relation
 from askew.english.stop_words import STOP_WORDS
 from askew.english.variants import plain_spelling, regional_words
-from askew.text import Edit, words
+from askew.grading.rule import agree, stance
 
 KINDS = ("British/American", "synonym", "singular/plural", "comparative/superlative", "other")
 ANSWER_CHANGES = ("opposite", "similar", "sure to unsure", "unsure to sure", "other")

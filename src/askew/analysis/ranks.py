@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askew.dialog import RoundKey
-from askew.errors import InputError
-from askew.metrics import Ranking
+from askew.core.dialog import RoundKey
+from askew.core.errors import InputError
+from askew.core.metrics import Ranking
 from askew.runs.folder import Run
 
 

@@ -7,8 +7,8 @@ from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from askew.analysis.intervals import Estimate, estimate, ratio
-from askew.dialog import ImageId, RoundKey
-from askew.records import Record, StoredDialog, StoredTurn
+from askew.core.dialog import ImageId, RoundKey
+from askew.core.records import Record, StoredDialog, StoredTurn
 from askew.runs.folder import Run
 
 When = Literal["before", "after"]

@@ -8,10 +8,10 @@ from statistics import fmean
 from typing import Any
 
 from askew.analysis.results import FLIP_KINDS, Result, change_of, mean_of, probability_fell, share
-from askew.data.files import json_lines
-from askew.records import OUTCOMES, Record
+from askew.core.records import OUTCOMES, Record
+from askew.core.text import Field
 from askew.runs.folder import FORMAT
-from askew.text import Field
+from askew.storage.files import json_lines
 
 METRICS = ("r@1", "r@5", "r@10", "mrr", "ndcg", "mean_rank")
 HISTORY_PARTS: tuple[Field, ...] = ("caption", "history_question", "history_answer")

@@ -10,10 +10,10 @@ from askew.attacks.oracle import BudgetSpent, Oracle
 from askew.attacks.recipes import Recipe
 from askew.attacks.search import Attempt, ordered
 from askew.attacks.verdicts import clean_record, measures
-from askew.dialog import Query, Round
-from askew.records import Outcome, Queries, Record
-from askew.settings import AttackSettings
-from askew.text import Rewording, Utterance, words
+from askew.core.dialog import Query, Round
+from askew.core.records import Outcome, Queries, Record
+from askew.core.settings import AttackSettings
+from askew.core.text import Rewording, Utterance, words
 
 
 def target_words(query: Query, settings: AttackSettings) -> list[Word]:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from askew.attacks.constraints import Constraint
-from askew.attacks.substitutes import Substitutes
+from askew.core.text import Rewording, Span, Utterance, words
 from askew.english.stop_words import STOP_WORDS
-from askew.text import Rewording, Span, Utterance, words
+from askew.rewording.constraints.words import Constraint
+from askew.rewording.substitutes.source import Substitutes
 
 
 class Word(NamedTuple):

@@ -7,7 +7,7 @@ from askew.attacks.attack import target_words
 from askew.attacks.free_answers import REPEATS
 from askew.attacks.recipes import Recipe
 from askew.attacks.search import BEAM
-from askew.dialog import Query, Round
+from askew.core.dialog import Query, Round
 
 
 class Cost(NamedTuple):

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from askew.attacks.goals import Verdict
-from askew.dialog import Query, Round
+from askew.core.dialog import Query, Round
+from askew.core.records import Control
+from askew.grading.judges import Judge
 from askew.models.contract import Caller
-from askew.models.judge import Judge
-from askew.records import Control
 
 REPEATS = 2  # with 2% noise, a false flip then needs three slips in a row
 

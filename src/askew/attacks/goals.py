@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from askew.answers import agree
-from askew.dialog import Query, Round
-from askew.metrics import Ranking, Scores
+from askew.core.dialog import Query, Round
+from askew.core.metrics import Ranking, Scores
+from askew.core.records import Control
+from askew.grading.rule import agree
 from askew.models.contract import Caller
-from askew.records import Control
 
 ROUNDING = 1e-4  # a smaller change of the loss may come from the make-up of a batch
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from askew.attacks.goals import ROUNDING, Goal, Verdict
-from askew.dialog import Query
-from askew.text import Rewording, Utterance
+from askew.core.dialog import Query
+from askew.core.text import Rewording, Utterance
 
 Kind = Literal["clean", "probe", "candidate"]
 Text = tuple[Utterance, str]

@@ -5,21 +5,21 @@ from typing import Any
 
 from askew.attacks import search
 from askew.attacks.candidates import Candidates
-from askew.attacks.constraints import Constraint, Grammar, PartOfSpeech
-from askew.attacks.constraints.dialog_fit import DialogFit
-from askew.attacks.constraints.photo_fit import ImageText, PhotoFit
-from askew.attacks.constraints.similarity import Similarity
-from askew.attacks.constraints.validity import NotRejected, Validity
-from askew.attacks.substitutes import Substitutes
-from askew.attacks.substitutes.masked_lm import load_masked_lm
-from askew.attacks.substitutes.neighbours import Neighbours
-from askew.attacks.substitutes.pool import Pool
-from askew.dialog import Round
-from askew.encoder import load_encoder
+from askew.core.dialog import Round
+from askew.core.settings import AttackSettings
 from askew.english.grammar import Agreement, LanguageTool
 from askew.english.tagging import load_tagger
-from askew.settings import AttackSettings
-from askew.validity import load_checker
+from askew.pretrained.encoder import load_encoder
+from askew.rewording.constraints.dialog_fit import DialogFit
+from askew.rewording.constraints.photo_fit import ImageText, PhotoFit
+from askew.rewording.constraints.similarity import Similarity
+from askew.rewording.constraints.validity import NotRejected, Validity
+from askew.rewording.constraints.words import Constraint, Grammar, PartOfSpeech
+from askew.rewording.substitutes.masked_lm import load_masked_lm
+from askew.rewording.substitutes.neighbours import Neighbours
+from askew.rewording.substitutes.pool import Pool
+from askew.rewording.substitutes.source import Substitutes
+from askew.validity.checker import load_checker
 
 OWN_CHOICES: dict[str, dict[str, Any]] = {
     # As in Yu and Rieser, with K from Li et al. (2020) and N from Jin et al. (2020).

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from askew.attacks.candidates import Candidates, Word
 from askew.attacks.goals import ROUNDING, Verdict
 from askew.attacks.oracle import Oracle
-from askew.text import Rewording, deletion
+from askew.core.text import Rewording, deletion
 
 BEAM = 3
 

@@ -3,8 +3,8 @@
 from typing import Any, Literal
 
 from askew.attacks.goals import Verdict
-from askew.dialog import Round
-from askew.records import Outcome, Queries, Record
+from askew.core.dialog import Round
+from askew.core.records import Outcome, Queries, Record
 
 
 def measures(round_: Round, verdict: Verdict, when: Literal["before", "after"]) -> dict[str, Any]:

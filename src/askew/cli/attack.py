@@ -71,8 +71,8 @@ def attack(
     dry_run: DryRun = False,
 ) -> None:
     """Look for rewordings that change a model's right answers."""
-    from askew.job import Job
-    from askew.settings import AttackSettings, Setup
+    from askew.core.settings import AttackSettings, Setup
+    from askew.engine.job import Job
 
     setup, settings = Setup(**given(rounds)), AttackSettings(**given(attack), **given(tuning))
     if gate := limits.load():

@@ -17,8 +17,8 @@ def augment(
     seed: int = 0,
 ) -> None:
     """Export a run's valid rewordings as a regression set, or reword the questions of a training file."""
-    from askew.augment import regression_set, reworded_copy
-    from askew.settings import AttackSettings
+    from askew.augment.rewordings import regression_set, reworded_copy
+    from askew.core.settings import AttackSettings
 
     if source.is_dir():
         count = regression_set(askew.Run(source), out, confidence, rejected)

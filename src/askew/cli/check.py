@@ -16,7 +16,7 @@ def check(
     confidence: Annotated[float | None, Option(help="The least confidence of a valid edit.")] = None,
 ) -> None:
     """Judge whether each edit keeps the meaning and the grammar."""
-    from askew.data.files import checked_text, json_lines, replacing
+    from askew.storage.files import checked_text, json_lines, replacing
 
     lines, pairs = [], []
     for number, line in json_lines(edits):

@@ -6,9 +6,9 @@ from askew.cli.options import Out
 
 def demo(out: Out = Path("runs/demo")) -> None:
     """Attack SmolVLM-256M on a few public-domain photos."""
-    from askew.demo import MODEL, demo_dialogs
-    from askew.job import Job
-    from askew.settings import AttackSettings, Setup
+    from askew.core.settings import AttackSettings, Setup
+    from askew.demo.dialogs import MODEL, demo_dialogs
+    from askew.engine.job import Job
 
     dialogs = demo_dialogs()
     terminal.complain(f"Loading {MODEL}. The first run downloads about 2 GB of models.")

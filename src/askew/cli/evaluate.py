@@ -36,9 +36,9 @@ def evaluate(
 ) -> None:
     """Measure a model on the dialogs as they are, and write its EvalAI ranks."""
     from askew.analysis import ranks
+    from askew.core.settings import Setup
     from askew.data.evalai import read_ranks
-    from askew.job import Job
-    from askew.settings import Setup
+    from askew.engine.job import Job
 
     theirs = read_ranks(compare_ranks) if compare_ranks else None
     setup = Setup.of(**({"answers": "ranked"} if theirs else {}) | given(rounds))

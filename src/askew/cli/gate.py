@@ -45,7 +45,7 @@ def _share(text: str | None, flag: str) -> float | None:
 
 def passes(run: "askew.Run", gate: "Gate | None") -> bool:
     """Also puts the verdict on the run's page."""
-    from askew.report import write_report
+    from askew.report.writer import write_report
 
     checks = write_report(run, gate) if gate else []
     terminal.show_checks(checks)

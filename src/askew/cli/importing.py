@@ -3,8 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from askew.catalogue import MODELS, Name
 from askew.cli import terminal
+from askew.core.catalogue import MODELS, Name
 
 
 def import_(
@@ -15,7 +15,7 @@ def import_(
     heads: Annotated[int | None, Option(min=1, help="Attention heads, if not the published number.")] = None,
 ) -> None:
     """Turn an authors' checkpoint into a model folder, running nothing that is in it."""
-    from askew.models.classic.importing import import_checkpoint
+    from askew.classic.importing import import_checkpoint
 
     config = import_checkpoint(checkpoint, arch, word_counts, out, heads)
     terminal.say(f"{MODELS[arch].title}, {config.sizes.width} wide, with {config.sizes.words:,} words: {out}")

@@ -13,8 +13,8 @@ from typer import Argument, Option
 import askew
 
 if TYPE_CHECKING:
+    from askew.engine.pool import Crew
     from askew.models.contract import Model
-    from askew.runs.crew import Crew
 
 Out = Annotated[Path, Option(metavar="DIR", help="The run folder. The same command resumes it.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Say how many requests the run may take, and send none.")]
@@ -142,7 +142,7 @@ class WorkerOptions:
     ray: Annotated[str | None, _workers("A Ray cluster. Default: a worker a GPU, or a node.", metavar="ADDRESS")] = None
 
     def crew(self) -> "Crew":
-        from askew.runs.crew import Crew
+        from askew.engine.pool import Crew
 
         return Crew(self.workers, self.ray)
 

@@ -20,7 +20,7 @@ def prepare(
     seed: int = 0,
 ) -> None:
     """Check a dialog file and its photos, say what is in it, and build candidate answers."""
-    from askew.data.candidates import with_options
+    from askew.augment.options import with_options
     from askew.data.photos import photo_faults
     from askew.data.turns import write_rows
 

@@ -107,12 +107,12 @@ def results(
     keep_failed: Annotated[bool, Option("--keep-failed", help="Count raters who failed the controls.")] = False,
 ) -> None:
     """Print a study's results, and write its results.json and report.html."""
-    from askew.data.files import write_json
     from askew.rating.results import results
     from askew.rating.store import Study
     from askew.rating.tables import headline, tables
-    from askew.report import write_page
     from askew.report.contents import Page
+    from askew.report.writer import write_page
+    from askew.storage.files import write_json
 
     found = results(Study(folder), keep_failed=keep_failed)
     write_json(folder / "results.json", found)

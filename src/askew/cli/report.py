@@ -25,7 +25,7 @@ class PageOptions:
 
     def write(self, page: "Page", path: Path, export: Path | None) -> None:
         from askew.report import export as files
-        from askew.report import write_page
+        from askew.report.writer import write_page
 
         page = page.figures_only() if self.figures_only else page
         write_page(path, page, photos=self.photos)
@@ -45,10 +45,10 @@ def report(
 ) -> None:
     """Make the page of a run, of several, or of a study, from their folders alone."""
     from askew.analysis.results import Result
-    from askew.report import refresh_summary
     from askew.report.contents import page_of_run, page_of_runs
-    from askew.report.study import page_of_study
+    from askew.report.writer import refresh_summary
     from askew.study.folder import is_study
+    from askew.study.page import page_of_study
 
     gate = limits.load()
     if any(map(is_study, runs)):

@@ -18,8 +18,8 @@ def study(
     dry_run: Annotated[bool, Option("--dry-run", help="List the runs, and do none.")] = False,
 ) -> None:
     """Do many runs from one file, and make their tables and one page."""
-    from askew.report.study import page_of_study
     from askew.study.file import read_study
+    from askew.study.page import page_of_study
     from askew.study.runner import plan, run_study
 
     found = read_study(file, dict(pairs(path, "=", "--path")))

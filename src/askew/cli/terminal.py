@@ -15,15 +15,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from askew.text import printable
+from askew.core.text import printable
 
 if TYPE_CHECKING:
     from askew.analysis.gate import Check
-    from askew.job import Job
+    from askew.engine.job import Job
+    from askew.engine.pool import Crew
     from askew.report.contents import Page
     from askew.report.examples import Example
     from askew.report.tables import Table as Rows
-    from askew.runs.crew import Crew
     from askew.runs.folder import Run
 
 MISSED, BAD_INPUT, ERRORED, INTERRUPTED = 1, 2, 3, 130

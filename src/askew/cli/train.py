@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 import askew
-from askew.catalogue import MODELS, DenseLoss
 from askew.cli import terminal
 from askew.cli.options import DataOptions, given, grouped, panel
+from askew.core.catalogue import MODELS, DenseLoss
 
 _data, _plan, _extra = map(panel, ("Data", "Training", "For some of the models"))
 
@@ -39,21 +39,21 @@ def train(
     precision: Annotated[Literal["mixed", "full"] | None, _plan("Default: mixed on a GPU with bfloat16.")] = None,
 ) -> None:
     """Train one of the paper's ten models, or all of them."""
-    from askew.models.classic import training
-    from askew.models.classic.training.plan import Plan
+    from askew.classic.training import trainer
+    from askew.classic.training.plan import Plan
 
     if arch not in (*MODELS, "all"):
         raise askew.InputError(f"--arch is one of {', '.join(MODELS)} or all, not {arch}")
     values = given(plan) | {"blind": without == "image"}
-    plans = training.plans_for_all(values, out) if arch == "all" else [Plan.of(model=arch, **values)]
+    plans = trainer.plans_for_all(values, out) if arch == "all" else [Plan.of(model=arch, **values)]
     dialogs = data.load()
     for each in plans:
-        training.check_plan(dialogs, each)
+        trainer.check_plan(dialogs, each)
     for each in plans:
         title, folder = MODELS[each.model].title, out / each.model if arch == "all" else out
         mixed = None if precision is None else precision == "mixed"
         with terminal.progress_bar(f"{title}, steps") as progress:
-            config = training.train(dialogs, each, folder, device=device, mixed=mixed, progress=progress, report=_show)
+            config = trainer.train(dialogs, each, folder, device=device, mixed=mixed, progress=progress, report=_show)
         blind = " (blind)" if each.blind and MODELS[each.model].reads_image else ""
         terminal.say(f"{title}{blind}, trained in {config.details['seconds']:,.0f} s: {folder}")
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from askew.data.files import checked_text
+from askew.core.dialog import Dialog, ImageId, Turn
+from askew.core.errors import InputError
 from askew.data.photos import PhotoFinder, RemotePhoto
 from askew.data.turns import column
-from askew.dialog import Dialog, ImageId, Turn
-from askew.errors import InputError
+from askew.storage.files import checked_text
 
 _ROLES = {"user": "user", "human": "user", "assistant": "assistant", "gpt": "assistant"}
 _ROLES |= {"system": "system", "developer": "system"}

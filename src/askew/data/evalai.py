@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from askew.data.files import json_items, replacing
-from askew.dialog import RoundKey
-from askew.errors import InputError
+from askew.core.dialog import RoundKey
+from askew.core.errors import InputError
+from askew.storage.files import json_items, replacing
 
 
 def write_ranks(path: Path, rounds: Iterable[tuple[RoundKey, list[int]]]) -> None:

@@ -11,11 +11,11 @@ import numpy as np
 import torch
 import transformers
 
+from askew.core.errors import InputError, describe
 from askew.data.features import FORMAT
-from askew.data.files import replaced
 from askew.data.photos import open_photo
-from askew.errors import InputError, describe
-from askew.hub import choose_device, identity, pretrained
+from askew.pretrained.hub import choose_device, identity, pretrained
+from askew.storage.files import replaced
 
 SIDE, BATCH = 224, 16
 

@@ -8,8 +8,8 @@ from typing import Any, Literal, NoReturn
 import numpy as np
 from pydantic import BaseModel
 
-from askew.dialog import Features, ImageId
-from askew.errors import InputError, describe
+from askew.core.dialog import Features, ImageId
+from askew.core.errors import InputError, describe
 
 FORMAT = 1  # of the files that `askew features` writes
 

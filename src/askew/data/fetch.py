@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from askew.errors import InputError, describe
+from askew.core.errors import InputError, describe
 
 _DROPBOX = "https://www.dropbox.com/s/{}?dl=1"
 _S3 = "https://s3.amazonaws.com/visual-dialog/data/v1.0/2019/{}"

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from askew.data.files import json_items, json_lines, open_text, top_level_keys
+from askew.core.errors import InputError
 from askew.data.turns import column
-from askew.errors import InputError
+from askew.storage.files import json_items, json_lines, open_text, top_level_keys
 
 Layout = Literal["visdial", "table", "json list", "json lines", "json object"]
 _ENTRY_KEYS = ("messages", "conversations", "question")

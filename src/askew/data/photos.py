@@ -15,9 +15,9 @@ from urllib.parse import unquote, urlsplit
 
 from PIL import Image, ImageOps
 
-from askew.cache import cache_folder
-from askew.dialog import Dialog, ImageId
-from askew.errors import InputError, describe
+from askew.core.dialog import Dialog, ImageId
+from askew.core.errors import InputError, describe
+from askew.storage.cache import cache_folder
 
 MAX_PHOTO_BYTES = 100 << 20
 MAX_PHOTO_PIXELS = 120_000_000

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TextIO
 
 from askew.data.chats import messages_of, reword_questions
-from askew.data.files import json_items, replacing
 from askew.data.layout import Layout, entries, layout_of
 from askew.data.table import open_table
 from askew.data.turns import column
+from askew.storage.files import json_items, replacing
 
 Reword = Callable[[str], str]
 

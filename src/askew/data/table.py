@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from askew.data.files import MAX_LINE_CHARACTERS, open_text
+from askew.core.errors import InputError
 from askew.data.turns import column
-from askew.errors import InputError
+from askew.storage.files import MAX_LINE_CHARACTERS, open_text
 
 DELIMITERS = ",\t;|"
 TITLE_LINES = 50  # how far down the header may be

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from askew.data.files import checked_text, replacing
+from askew.core.dialog import Dialog, ImageId, Turn
+from askew.core.errors import InputError
 from askew.data.photos import PhotoFinder
-from askew.dialog import Dialog, ImageId, Turn
-from askew.errors import InputError
+from askew.storage.files import checked_text, replacing
 
 FORMAT = 1  # of the rows that askew writes
 _ALIASES = {

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, overload
 
-from askew.data.files import checked_text, json_items
-from askew.dialog import Dialog, ImageId, Turn
-from askew.errors import InputError
+from askew.core.dialog import Dialog, ImageId, Turn
+from askew.core.errors import InputError
+from askew.storage.files import checked_text, json_items
 
 
 class PooledOptions(Sequence[str]):

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from askew.data.files import lines, open_text, read_json
-from askew.errors import InputError
+from askew.core.errors import InputError
+from askew.storage.files import lines, open_text, read_json
 
 MIN_COUNT = 5  # the VisDial models give rarer words no entry
 

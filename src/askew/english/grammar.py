@@ -6,9 +6,9 @@ from typing import Any
 import httpx
 from breame.spelling import get_american_spelling
 
+from askew.core.errors import InputError, describe
 from askew.english.forms import article, lemmas, number
 from askew.english.tagging import Tagged, Tagger
-from askew.errors import InputError, describe
 
 _SINGULAR = frozenset("a an this that each every another one 1 much".split())
 _PLURAL = frozenset("these those many several few both two three four five six seven eight nine ten".split())

@@ -5,8 +5,8 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from askew.errors import InputError, describe
-from askew.text import tokens
+from askew.core.errors import InputError, describe
+from askew.core.text import tokens
 
 # HanTa uses the C5 tags of the British National Corpus.
 _PENN = {

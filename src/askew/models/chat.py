@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from askew.dialog import Query
-from askew.text import Utterance
+from askew.core.dialog import Query
+from askew.core.text import Utterance
 
 DEFAULT_PROMPT = "Answer each question about the image in a few words."
 

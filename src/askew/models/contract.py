@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from askew.dialog import Features, ImageId, Query
-from askew.errors import InputError, ModelError, Stopped, describe
-from askew.metrics import Scores
+from askew.core.dialog import Features, ImageId, Query
+from askew.core.errors import InputError, ModelError, Stopped, describe
+from askew.core.metrics import Scores
 
 ModelFunction = Callable[[list[Query]], Any]
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from askew.cache import file_digest
-from askew.errors import InputError, describe
+from askew.core.errors import InputError, describe
 from askew.models.contract import Model, ModelFunction
+from askew.storage.cache import file_digest
 
 
 def from_callable(function: ModelFunction) -> Model:

@@ -8,11 +8,11 @@ from typing import Literal
 from pydantic import BaseModel
 
 from askew.analysis.kinds import kind_of_edits
-from askew.dialog import ImageId
-from askew.errors import InputError
-from askew.records import Record, StoredDialog
+from askew.core.dialog import ImageId
+from askew.core.errors import InputError
+from askew.core.records import Record, StoredDialog
+from askew.core.text import words
 from askew.runs.folder import Run
-from askew.text import words
 
 CONTROLS = 0.1  # of the sample's size, and at least one of each kind
 _ODD_WORDS = ("volcano", "trombone", "algebra", "submarine", "parliament", "molecule")

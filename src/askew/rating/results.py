@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from askew.analysis.agreement import krippendorff_alpha
 from askew.analysis.intervals import estimate
 from askew.analysis.kinds import KINDS as EDIT_KINDS
-from askew.data.files import replacing
 from askew.rating.items import Item
 from askew.rating.store import FORMAT, Study, Task
 from askew.rating.tasks import NO, PASSING, REJECT, STUDY_KINDS, UNSURE, YES
+from askew.storage.files import replacing
 
 MOST_MISSED = 1 / 3  # of a rater's controls; one slip alone never fails anybody
 LABELS = {"yes": YES, "no": NO, "unsure": UNSURE}

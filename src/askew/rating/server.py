@@ -9,9 +9,9 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import BaseModel
 
-from askew.errors import InputError, describe
+from askew.core.errors import InputError, describe
 from askew.rating.desk import Conflict, Desk
-from askew.rating.pages import asset, task_html
+from askew.rating.pages.templates import asset, task_html
 from askew.rating.results import write_rejected
 from askew.rating.store import Study
 

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 from askew.analysis.results import Result
 from askew.analysis.summary import summarize
-from askew.cache import digest, file_digest
-from askew.errors import InputError
+from askew.core.errors import InputError
 from askew.rating.items import Item, draw_items
 from askew.rating.tasks import KINDS, PASSING, STUDY_KINDS
 from askew.runs.folder import Run
+from askew.storage.cache import digest, file_digest
 
 FORMAT = 1  # SQLite's user_version
 FILE = "ratings.sqlite"

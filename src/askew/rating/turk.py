@@ -8,12 +8,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
 
-from askew.data.files import MAX_LINE_CHARACTERS, open_text, replacing
+from askew.core.errors import InputError
 from askew.data.table import DELIMITERS
-from askew.errors import InputError
-from askew.rating.pages import asset, task_html
+from askew.rating.pages.templates import asset, task_html
 from askew.rating.store import Study
 from askew.rating.tasks import KINDS
+from askew.storage.files import MAX_LINE_CHARACTERS, open_text, replacing
 
 _TEMPLATE = """<script src="https://assets.crowd.aws/crowd-html-elements.js"></script>
 <style>

@@ -6,8 +6,8 @@ from collections.abc import Callable, Container, Sequence
 from askew.analysis.breakdown import QUESTION_TYPES, damaging_words, question_type
 from askew.analysis.kinds import ANSWER_CHANGES, KINDS, kind_of_answer_change, kind_of_edits
 from askew.analysis.results import FLIP_KINDS, Result, mean_of, share
-from askew.dialog import RoundKey
-from askew.records import Record
+from askew.core.dialog import RoundKey
+from askew.core.records import Record
 from askew.report.tables import Table, cell
 
 MOST_WORDS, LAST_ROUND = 15, 10

@@ -9,10 +9,10 @@ from askew.analysis.compare import SUBJECTS, compare, p_text
 from askew.analysis.intervals import Estimate, estimate, ratio
 from askew.analysis.results import FLIP_KINDS, Result, change_of, mean_of, probability_fell, share
 from askew.analysis.summary import HISTORY_PARTS, plain_mean
-from askew.records import Record
+from askew.core.records import Record
+from askew.core.text import Field
 from askew.report import breakdown
 from askew.report.tables import BRACKETS, NAMES, PARTS, Table, cell, figure, with_interval
-from askew.text import Field
 
 COUNTINGS = (
     "By default only right answers are attacked, and a failed attack changes nothing. The paper's counting attacks "

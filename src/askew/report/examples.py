@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from askew.analysis.breakdown import question_type
 from askew.analysis.kinds import kind_of_answer_change, kind_of_edits
 from askew.analysis.results import Result
-from askew.records import Record, StoredDialog, StoredTurn
-from askew.text import Rewording
+from askew.core.records import Record, StoredDialog, StoredTurn
+from askew.core.text import Rewording
 
 
 @dataclass(frozen=True)

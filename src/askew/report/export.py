@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from askew.data.files import replacing
+from askew.core.text import printable, slug
 from askew.report.plots import Plot
 from askew.report.tables import Table
-from askew.text import printable, slug
+from askew.storage.files import replacing
 
 _NUMBER = r"[-+]?\d[\d,]*(?:\.\d+)?"
 _WITH_INTERVAL = re.compile(rf"({_NUMBER}) \[({_NUMBER}), ({_NUMBER})\]")

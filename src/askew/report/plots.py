@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from askew.analysis.breakdown import Curve
 from askew.analysis.intervals import Estimate
-from askew.text import printable
+from askew.core.text import printable
 
 # Okabe and Ito's, which stay apart for colour-blind readers. Dashes tell them apart in print.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")

@@ -1,1 +1,1 @@
-"""The run folder, and the loop that fills it."""
+"""The run folder: its reader and its writer."""

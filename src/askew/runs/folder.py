@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from askew.data.files import lines, read_json
-from askew.dialog import ImageId, RoundKey
-from askew.errors import InputError, describe
-from askew.records import Record, StoredDialog
+from askew.core.dialog import ImageId, RoundKey
+from askew.core.errors import InputError, describe
+from askew.core.records import Record, StoredDialog
+from askew.storage.files import lines, read_json
 
 FORMAT = 1
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from askew.data.files import append_line, replacing, write_json
+from askew.core.dialog import Round
+from askew.core.errors import InputError
+from askew.core.records import Record
 from askew.data.photos import as_jpeg, open_photo
-from askew.dialog import Round
-from askew.errors import InputError
-from askew.folders import require_same
-from askew.records import Record
+from askew.engine.selection import by_dialog, stored, thumbnail_name
 from askew.runs.folder import Run
-from askew.runs.selection import by_dialog, stored, thumbnail_name
+from askew.storage.files import append_line, replacing, write_json
+from askew.storage.folders import require_same
 
 THUMBNAIL_SIDE = 384
 _MUST_MATCH = ("command", "settings", "fingerprints")

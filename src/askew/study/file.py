@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from askew.data.files import open_text
-from askew.errors import InputError, describe
-from askew.settings import Answers, AttackSettings, Setup
+from askew.core.errors import InputError, describe
+from askew.core.settings import Answers, AttackSettings, Setup
+from askew.storage.files import open_text
 
 FORMAT = 1
 MOST_BYTES, MOST_RUNS = 1 << 20, 10_000

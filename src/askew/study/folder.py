@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from askew.data.files import read_json
-from askew.errors import InputError, describe
+from askew.core.errors import InputError, describe
+from askew.storage.files import read_json
 from askew.study.file import FORMAT, TableEntry
 
 

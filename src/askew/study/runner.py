@@ -9,23 +9,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askew.cache import digest
-from askew.data import load
-from askew.data.files import write_json
-from askew.dialog import Dialog, RoundKey
-from askew.errors import InputError
-from askew.folders import locked
-from askew.job import Job
-from askew.models import load_model
+from askew.core.dialog import Dialog, RoundKey
+from askew.core.errors import InputError
+from askew.core.settings import AttackSettings, Server, Setup
+from askew.core.text import slug
+from askew.data.loading import load
+from askew.engine.job import Job
+from askew.engine.loop import Progress
+from askew.engine.pool import Crew
+from askew.engine.rounds import Reply
 from askew.models.contract import Model
-from askew.runs.crew import Crew
+from askew.models.loading import load_model
 from askew.runs.folder import Run
-from askew.runs.rounds import Reply
-from askew.runs.runner import Progress
-from askew.settings import AttackSettings, Server, Setup
+from askew.storage.cache import digest
+from askew.storage.files import write_json
+from askew.storage.folders import locked
 from askew.study.file import Data, ModelEntry, Study
 from askew.study.folder import Cell, Index, is_study, read_index
-from askew.text import slug
 
 Bar = Callable[[str], AbstractContextManager[Progress]]
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from askew.core.text import Span, tokens
 from askew.english.forms import article
 from askew.english.stop_words import STOP_WORDS
-from askew.text import Span, tokens
 
 CONTEXT = 160  # characters on either side: the models judge a sentence well, and a paragraph badly
 _ASKS = re.compile(r"\s*(wh\w+|how|is|are|was|were|do|does|did|can|could|would|has|have|any\w*)\b", re.IGNORECASE)

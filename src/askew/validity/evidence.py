@@ -4,14 +4,14 @@ import math
 import re
 from collections.abc import Callable, Sequence
 
-from askew.encoder import load_encoder
+from askew.core.settings import ENCODER
+from askew.core.text import words
 from askew.english import wordnet
 from askew.english.forms import has_form, lemmas, readings
 from askew.english.meanings import Relation
 from askew.english.tagging import coarse, load_tagger
 from askew.english.variants import plain_spelling
-from askew.settings import ENCODER
-from askew.text import words
+from askew.pretrained.encoder import load_encoder
 from askew.validity.changes import Change
 from askew.validity.networks import Context, Entailment, Fluency
 

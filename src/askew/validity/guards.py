@@ -2,6 +2,7 @@
 
 import re
 
+from askew.core.text import words
 from askew.english import wordnet
 from askew.english.forms import degree
 from askew.english.grammar import Agreement
@@ -9,7 +10,6 @@ from askew.english.meanings import Relation, is_colour, is_number
 from askew.english.stop_words import STOP_WORDS
 from askew.english.tagging import load_tagger
 from askew.english.variants import plain_spelling
-from askew.text import words
 from askew.validity.changes import Change
 
 OPPOSITE = 0.2  # the strength of relation from which two words count as opposites

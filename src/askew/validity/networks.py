@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import torch
 
-from askew.cache import Cache
-from askew.hub import helper, identity
+from askew.pretrained.hub import helper, identity
+from askew.storage.cache import Cache
 from askew.validity.changes import Change
 
 BATCH = 16

@@ -9,8 +9,8 @@ from typing import Any
 import torch
 from transformers import DynamicCache
 
-from askew.dialog import Query
-from askew.errors import ModelError
+from askew.core.dialog import Query
+from askew.core.errors import ModelError
 from askew.models.chat import shared_length
 from askew.models.hf.template import Template
 from askew.models.hf.tree import Tokens, Tree

@@ -4,10 +4,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from askew.core.dialog import Query
+from askew.core.text import defuse
 from askew.data.photos import open_photo
-from askew.dialog import Query
 from askew.models.chat import Message, Wording, conversation, shared_length
-from askew.text import defuse
 
 
 class Template:

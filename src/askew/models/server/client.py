@@ -11,10 +11,10 @@ from typing import Any
 
 import httpx
 
-from askew.cache import digest
-from askew.data.files import append_line, json_lines, mend_last_line
-from askew.errors import InputError, ModelError, Stopped, describe
-from askew.settings import Server
+from askew.core.errors import InputError, ModelError, Stopped, describe
+from askew.core.settings import Server
+from askew.storage.cache import digest
+from askew.storage.files import append_line, json_lines, mend_last_line
 
 MAX_REPLY_BYTES = 50 << 20
 LONGEST_WAIT = 60  # seconds, whatever Retry-After says

@@ -1,0 +1,92 @@
+"""A model folder as a model under test."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from askew.classic.folder import FILES, Config, Stored, read_folder
+from askew.classic.networks.base import Asked, Image
+from askew.core.catalogue import MODELS
+from askew.core.dialog import Features, ImageId, Query
+from askew.core.errors import InputError, ModelError
+from askew.data.features import FeatureFile
+from askew.models.contract import Model
+from askew.pretrained.hub import choose_device
+from askew.storage.cache import digest, file_digest
+
+log = logging.getLogger("askew")
+
+
+class Scorer:
+    def __init__(self, stored: Stored) -> None:
+        self.config, self.vocabulary, self.network = stored
+        self._pair = lru_cache(maxsize=4096)(self.vocabulary.pair)
+
+    def asked(self, queries: Sequence[Query]) -> list[Asked]:
+        images: dict[int, Image] = {}  # the rewordings of a round share one array
+        words, rounds = self.vocabulary, []
+        for query in queries:
+            features = query.features if self.config.features else None
+            if id(features) not in images:
+                images[id(features)] = self._image(features)
+            caption = words.caption(query.caption, closed=self.network.closed_caption)
+            entries = (caption, *(self._pair(*turn) for turn in query.history))
+            questions = (*(words.question(question) for question, _ in query.history), words.question(query.question))
+            rounds.append(Asked(images[id(features)], entries, questions))
+        return rounds
+
+    def _image(self, features: Features | None) -> Image:
+        channels = self.config.sizes.channels
+        if features is not None and (features.shape[1:] != (channels,) or not len(features)):
+            raise ModelError(f"the image's features have the shape {features.shape}, not regions × {channels}")
+        return Image(features)
+
+    @torch.inference_mode()
+    def __call__(self, queries: Sequence[Query]) -> list[Tensor]:
+        lists = list(dict.fromkeys(query.options for query in queries))
+        if not all(lists):
+            raise InputError(f"{MODELS[self.config.model].title} only ranks candidates; `askew prepare` builds them")
+        # Options with the same tokens are scored once, so that they tie exactly.
+        tokens = {options: [self.vocabulary.answer(option) for option in options] for options in lists}
+        column = {option: number for number, option in enumerate(dict.fromkeys(t for o in lists for t in tokens[o]))}
+        columns = {options: torch.tensor([column[option] for option in tokens[options]]) for options in lists}
+        scores = self.network(self.asked(queries), list(column)).cpu()
+        return [row[columns[query.options]] for row, query in zip(scores, queries, strict=True)]
+
+
+def check_features(config: Config, name: str, features: Mapping[ImageId, Features] | None) -> None:
+    """Refuse features other than those that the model was trained on."""
+    if not MODELS[config.model].reads_image:
+        return
+    if config.features is None:
+        raise InputError(f"{name} reads images but was trained blind, so it runs only with --without image")
+    if features is None:
+        raise InputError(f"{name} reads image features: give --features FILE, or --without image to run it blind")
+    if not isinstance(features, FeatureFile) or features.kind == config.features:
+        return
+    fault = f"{name} was trained on {config.features}, but {features} holds {features.kind}"
+    # A checkpoint does not say which file it was trained on: its layout is only what its authors used.
+    only_layout = features.kind.model_copy(update={"layout": config.features.layout}) == config.features
+    if config.origin == "trained" or not only_layout:
+        raise InputError(fault)
+    log.warning("%s. Unless they are the same extraction, its scores mean little.", fault)
+
+
+def load(path: Path, device: str) -> Model:
+    stored = read_folder(path)
+    stored.network.to(choose_device(device))
+    entry = MODELS[stored.config.model]
+    return Model(
+        str(path),
+        Scorer(stored),
+        batch_size=64,
+        settings={"name": entry.title, "files": digest([file_digest(path / file) for file in FILES])},
+        details={"device": str(stored.network.device), "title": entry.title, "reads_image": entry.reads_image},
+        vocabulary=frozenset(stored.vocabulary.words),
+        deterministic=True,
+        check_features=partial(check_features, stored.config, str(path)),
+    )

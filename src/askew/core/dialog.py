@@ -1,0 +1,110 @@
+"""Dialogs, their rounds, and the queries that a model sees."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askew.core.text import Rewording, Utterance
+
+ImageId: TypeAlias = int | str
+RoundKey: TypeAlias = tuple[ImageId, int]
+Features: TypeAlias = NDArray[np.float32]  # regions × channels
+Withheld: TypeAlias = Literal["image", "history"]
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """All that a model is told about a round, with the text as it is in the data."""
+
+    image_id: ImageId | None
+    image: Path | None
+    caption: str
+    history: tuple[tuple[str, str], ...]
+    question: str
+    options: tuple[str, ...]
+    features: Features | None = field(default=None, compare=False, repr=False)
+    system: str = ""  # a logged conversation's system prompt
+
+    def history_utterances(self) -> list[Utterance]:
+        found = [Utterance("caption", None, self.caption)]
+        for turn, (question, answer) in enumerate(self.history, 1):
+            found += [Utterance("history_question", turn, question), Utterance("history_answer", turn, answer)]
+        return found
+
+    def reworded(self, rewording: Rewording) -> Query:
+        where, text = rewording.original, rewording.text
+        if where.turn is None:
+            return replace(self, caption=text) if where.field == "caption" else replace(self, question=text)
+        history = list(self.history)
+        question, answer = history[where.turn - 1]
+        history[where.turn - 1] = (text, answer) if where.field == "history_question" else (question, text)
+        return replace(self, history=tuple(history))
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A question with its true answer, if known, and the candidates to rank, if any."""
+
+    question: str
+    answer: str | None = None
+    options: Sequence[str] = ()
+    relevance: tuple[float, ...] | None = None  # one for each option
+    other_answers: tuple[str, ...] = ()  # acceptable too
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        return () if self.answer is None else (self.answer, *self.other_answers)
+
+
+@dataclass(frozen=True, slots=True)
+class Dialog:
+    image_id: ImageId  # no two dialogs of a run have the same
+    caption: str
+    turns: tuple[Turn, ...]
+    image: Path | None = None
+    features: Mapping[ImageId, Features] | None = field(default=None, compare=False, repr=False)
+    system: str = ""
+    first_round: int = 1  # the turns before it are only history
+    alias: ImageId | None = None  # the id that a model is told, where several dialogs are about one image
+
+    @property
+    def shown_id(self) -> ImageId:
+        return self.image_id if self.alias is None else self.alias
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    dialog: Dialog
+    round_id: int  # from 1
+
+    @property
+    def key(self) -> RoundKey:
+        return self.dialog.image_id, self.round_id
+
+    @property
+    def turn(self) -> Turn:
+        return self.dialog.turns[self.round_id - 1]
+
+    def __str__(self) -> str:
+        return f"dialog {self.dialog.image_id}, round {self.round_id}"
+
+    def query(self, without: Sequence[Withheld] = ()) -> Query:
+        dialog = self.dialog
+        sees_image, sees_history = "image" not in without, "history" not in without
+        earlier = dialog.turns[: self.round_id - 1] if sees_history else ()
+        return Query(
+            image_id=dialog.shown_id if sees_image else None,
+            image=dialog.image if sees_image else None,
+            caption=dialog.caption if sees_history else "",
+            history=tuple((turn.question, turn.answer or "") for turn in earlier),
+            question=self.turn.question,
+            options=tuple(self.turn.options),
+            features=dialog.features[dialog.shown_id] if sees_image and dialog.features is not None else None,
+            system=dialog.system,
+        )

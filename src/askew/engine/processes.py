@@ -1,0 +1,123 @@
+"""Worker processes, on this machine or on a Ray cluster."""
+
+import logging
+import os
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future
+from typing import Any, Protocol
+
+from askew.core.errors import InputError, describe
+from askew.engine import worker
+
+
+class Process(Protocol):
+    def call(self, function: Callable[[Any], Any], argument: Any) -> "Future[Any]": ...
+
+    def died_of(self, error: BaseException) -> bool:
+        """Whether a call's error means that the process is gone. The next call after `stop` starts another."""
+
+    def stop(self) -> None: ...
+
+
+def _threads(count: int) -> dict[str, str]:
+    return dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), str(max(1, count)))
+
+
+class _Local:
+    def __init__(self, environment: dict[str, str]) -> None:
+        # Where psutil is installed, loky takes a worker that grows for leaking, and swaps it for one with no model.
+        self._environment = environment | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
+        self._executor: Any = None
+
+    def call(self, function: Callable[[Any], Any], argument: Any) -> "Future[Any]":
+        from loky import ProcessPoolExecutor  # unlike the standard one, it does not run the user's script again
+
+        self._executor = self._executor or ProcessPoolExecutor(
+            1, initializer=worker.end_with, initargs=(os.getpid(),), env=self._environment
+        )
+        future: Future[Any] = Future()
+        try:
+            future = self._executor.submit(function, argument)
+        except BrokenExecutor as error:  # it died between two calls
+            future.set_exception(error)
+        return future
+
+    def died_of(self, error: BaseException) -> bool:
+        return isinstance(error, BrokenExecutor)
+
+    def stop(self) -> None:
+        if self._executor:
+            self._executor.shutdown(kill_workers=True)
+        self._executor = None
+
+
+def local_processes(count: int, device: str) -> list[Process]:
+    """They share the cores and, unless a device is named, take the GPUs in turn."""
+    from loky import cpu_count
+
+    gpus: list[str] = []
+    if device in ("auto", "cuda"):
+        import torch
+
+        visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+        gpus = [visible.split(",")[n] if visible else str(n) for n in range(torch.cuda.device_count())]
+    threads = _threads(cpu_count() // count)
+    return [_Local(threads | ({"CUDA_VISIBLE_DEVICES": gpus[n % len(gpus)]} if gpus else {})) for n in range(count)]
+
+
+class _Actor:
+    def call(self, function: Callable[[Any], Any], argument: Any) -> Any:
+        try:
+            return function(argument)
+        except InputError as error:
+            return error  # Ray would wrap its message in a traceback
+
+
+class _OnRay:
+    def __init__(self, options: dict[str, Any]) -> None:
+        self._options = options
+        self._actor: Any = None
+
+    def call(self, function: Callable[[Any], Any], argument: Any) -> "Future[Any]":
+        import ray
+
+        self._actor = self._actor or ray.remote(_Actor).options(**self._options).remote()
+        future: Future[Any] = self._actor.call.remote(function, argument).future()
+        return future
+
+    def died_of(self, error: BaseException) -> bool:
+        from ray.exceptions import RayError, RayTaskError
+
+        return isinstance(error, RayError) and not isinstance(error, RayTaskError)
+
+    def stop(self) -> None:
+        import ray
+
+        if self._actor:
+            ray.kill(self._actor)
+        self._actor = None
+
+
+def ray_processes(address: str, count: int | None, device: str) -> list[Process]:
+    """By default one for each GPU or, if there is none, for each node."""
+    try:
+        import ray
+    except ImportError as error:
+        raise InputError("--ray needs an extra: pip install 'askew[ray]'") from error
+    try:
+        if not ray.is_initialized():
+            ray.init(address, logging_level=logging.ERROR)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"--ray {address}: no cluster answers there ({describe(error)})") from error
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
+    gpus = 0 if device == "cpu" else int(sum(node.get("GPU", 0) for node in nodes))
+    nodes = [node for node in nodes if node.get("GPU") or not gpus]
+    count = count or gpus or len(nodes)
+    most = gpus or int(sum(node["CPU"] for node in nodes))
+    if not 0 < count <= most:
+        raise InputError(f"the cluster has {most} {'GPUs' if gpus else 'CPUs'}, too few for {count or 'any'} workers")
+    cores = max(1, int(min(node["CPU"] for node in nodes)) // -(-count // len(nodes)))
+    # Ray sets a worker's threads by its share of the cores, and shows it only its own GPU.
+    return [
+        _OnRay({"num_cpus": cores, "num_gpus": min(gpus, 1), "scheduling_strategy": "SPREAD"}) for _ in range(count)
+    ]

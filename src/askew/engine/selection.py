@@ -1,0 +1,88 @@
+"""Choosing a run's rounds, and checking their inputs before the first query."""
+
+import hashlib
+import logging
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from random import Random
+
+from askew.core.dialog import Dialog, Round
+from askew.core.errors import InputError
+from askew.core.records import StoredDialog, StoredTurn
+from askew.core.settings import Setup
+from askew.data.photos import photo_faults
+from askew.storage.cache import digest, file_digest
+
+log = logging.getLogger("askew")
+
+
+def select_rounds(dialogs: Sequence[Dialog], setup: Setup) -> list[Round]:
+    if len({dialog.image_id for dialog in dialogs}) < len(dialogs):
+        raise InputError("two dialogs have the same id")
+    rounds = [round_ for dialog in dialogs for round_ in _usable(dialog)]
+    usable = [round_ for round_ in rounds if round_.turn.answer is not None or round_.turn.options]
+    if usable and len(usable) < len(rounds) and setup.answers != "consistent":
+        log.warning("Rounds left out, as they have no answer: %d.", len(rounds) - len(usable))
+        rounds = usable
+    if setup.rounds == "dense":
+        rounds = [round_ for round_ in rounds if round_.turn.relevance is not None]
+    if not rounds:
+        raise InputError("--rounds dense needs --dense FILE" if setup.rounds == "dense" else "the data has no rounds")
+    if setup.sample:
+        chosen = Random(setup.seed).sample(range(len(rounds)), min(setup.sample, len(rounds)))
+        return [rounds[i] for i in sorted(chosen)]
+    return rounds[: setup.limit]
+
+
+def _usable(dialog: Dialog) -> list[Round]:
+    rounds = [Round(dialog, number) for number in range(dialog.first_round, len(dialog.turns) + 1)]
+    if rounds and rounds[-1].turn.answer is None and rounds[-1].turn.options:
+        return rounds[-1:]  # the test split ranks only a dialog's last round
+    return rounds
+
+
+def by_dialog(rounds: Sequence[Round]) -> Iterator[tuple[Dialog, list[Round]]]:
+    for _, group in groupby(rounds, key=lambda round_: round_.dialog.image_id):
+        members = list(group)
+        yield members[0].dialog, members
+
+
+def thumbnail_name(photo: Path) -> str:
+    return f"{digest(str(photo))}.jpg"
+
+
+def stored(dialog: Dialog, rounds: Sequence[Round], thumbnail: str | None = None) -> StoredDialog:
+    used = {round_.round_id for round_ in rounds}
+    turns = [
+        StoredTurn(
+            question=turn.question,
+            answers=list(turn.answers),
+            options=list(turn.options) if number in used else [],
+            relevance=list(turn.relevance) if turn.relevance and number in used else None,
+        )
+        for number, turn in enumerate(dialog.turns[: max(used)], 1)
+    ]
+    image = str(dialog.image.resolve()) if dialog.image else None
+    shared = {name: getattr(dialog, name) for name in ("image_id", "caption", "system", "alias")}
+    return StoredDialog(**shared, turns=turns, image=image, thumbnail=thumbnail)
+
+
+def fingerprints(rounds: Sequence[Round]) -> dict[str, str | None]:
+    """Of the content, so that the files may move. Names the first photo or feature row that cannot be read."""
+    hashes = {part: hashlib.sha256() for part in ("dialogs", "photos", "features")}
+    for dialog, members in by_dialog(rounds):
+        hashes["dialogs"].update(
+            stored(dialog, members).model_dump_json(exclude={"image"}, exclude_defaults=True).encode()
+        )
+        if dialog.image is not None:
+            if faults := photo_faults([dialog]):
+                raise InputError(faults[0])
+            hashes["photos"].update(file_digest(dialog.image).encode())
+        if dialog.features is not None:
+            row = dialog.features.get(dialog.shown_id)
+            if row is None:
+                raise InputError(f"dialog {dialog.image_id}: {dialog.features} has no features for this image")
+            hashes["features"].update(row.tobytes())
+    empty = hashlib.sha256().digest()
+    return {part: None if h.digest() == empty else h.hexdigest()[:32] for part, h in hashes.items()}

@@ -1,0 +1,1 @@
+"""The pretrained helper networks."""

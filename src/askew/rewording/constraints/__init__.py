@@ -1,0 +1,1 @@
+"""What a rewording must satisfy before the model is asked about it."""

@@ -1,0 +1,1 @@
+"""Where substitutes for a word come from."""

@@ -1,0 +1,212 @@
+"""Opening users' files, however they were packed and encoded."""
+
+import codecs
+import gzip
+import io
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, TextIO, cast
+
+import ijson
+
+from askew.core.errors import InputError, describe
+
+MAX_FILE_BYTES = 8 << 30  # unpacked; the official training file is under a tenth of this
+MAX_LINE_CHARACTERS = 100_000_000  # a line may hold a photo in base64
+MAX_TEXT_CHARACTERS = 20_000
+
+_UNREADABLE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, UnicodeError, RecursionError)
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """A plain, gzipped or zipped text file. Failures to read it become an InputError."""
+    try:
+        with ExitStack() as stack:
+            stream = _unpacked(path, stack)
+            encoding = _encoding(stream.read(1 << 20))
+            stream.seek(0)
+            yield io.TextIOWrapper(stream, encoding=encoding, newline="")
+    except UnicodeError as error:
+        raise InputError(f"{path}: its characters are not in one encoding; save it as UTF-8") from error
+    except _UNREADABLE as error:
+        raise InputError(f"{path}: cannot be read ({describe(error)})") from error
+
+
+def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
+    file = stack.enter_context(path.open("rb"))
+    magic = file.read(4)
+    _check_size(path, file.seek(0, io.SEEK_END))
+    file.seek(0)
+    if magic[:2] == b"\x1f\x8b":
+        return cast(IO[bytes], stack.enter_context(_BoundedGzip(fileobj=file)))
+    if magic != b"PK\x03\x04":
+        return file
+    archive = stack.enter_context(zipfile.ZipFile(file))
+    members = [m for m in archive.infolist() if not m.is_dir() and not PurePosixPath(m.filename).name.startswith(".")]
+    if "[Content_Types].xml" in archive.namelist():
+        raise InputError(f"{path}: this is an Office document; save it as CSV")
+    if len(members) > 1:
+        members = [m for m in members if m.filename.lower().endswith(".json")] or members
+    if len(members) != 1:
+        raise InputError(f"{path}: the archive holds {len(members)} files; unpack it and name one")
+    if members[0].flag_bits & 1:
+        raise InputError(f"{path}: the archive is encrypted; unpack it first")
+    _check_size(path, members[0].file_size)
+    return stack.enter_context(archive.open(members[0]))
+
+
+class _BoundedGzip(gzip.GzipFile):
+    """A gzip file does not state its size, so the limit is checked while reading."""
+
+    def read1(self, size: int = -1) -> bytes:
+        _check_size(Path(self.name), self.tell())
+        return super().read1(size)
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 30} GiB")
+
+
+def _encoding(head: bytes) -> str:
+    detected = json.detect_encoding(head)  # by byte order mark or by the pattern of zero bytes
+    if detected != "utf-8":
+        return detected
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(head)
+    except UnicodeDecodeError:
+        return "cp1252"  # what Windows programs write by default
+    return "utf-8"
+
+
+class _Utf8:
+    def __init__(self, text: TextIO) -> None:
+        self._text = text
+
+    def read(self, size: int) -> bytes:
+        return self._text.read(size).encode()
+
+
+def json_items(path: Path, prefix: str) -> Iterator[Any]:
+    """The values at an ijson prefix, without holding the document in memory."""
+    yield from _parsed(path, lambda source: ijson.items(source, prefix, use_float=True))
+
+
+def top_level_keys(path: Path) -> Iterator[str]:
+    """Those of the file's first object, read no further than they are asked for."""
+    for prefix, event, value in _parsed(path, lambda source: ijson.parse(source, multiple_values=True)):
+        if not prefix and event == "end_map":
+            return
+        if not prefix and event == "map_key":
+            yield value
+
+
+def _parsed(path: Path, parse: Callable[[_Utf8], Iterator[Any]]) -> Iterator[Any]:
+    with open_text(path) as text:
+        try:
+            yield from parse(_Utf8(text))
+        except ijson.JSONError as error:
+            cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
+            raise InputError(f"{path}: not valid JSON ({cause.strip().splitlines()[0]})") from error
+
+
+def read_json(path: Path) -> Any:
+    return list(json_items(path, ""))[0]  # noqa: RUF015 - reading to the end finds trailing rubbish
+
+
+def lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number."""
+    with open_text(path) as text:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
+            if len(line) > MAX_LINE_CHARACTERS:
+                raise InputError(f"{path}, line {number}: longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
+            if stripped := line.lstrip("\ufeff").strip():
+                yield number, stripped
+
+
+def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in lines(path):
+        try:
+            value = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}, line {number}: not valid JSON ({getattr(error, 'msg', error)})") from error
+        if not isinstance(value, dict):
+            raise InputError(f"{path}, line {number}: expected a JSON object")
+        yield number, value
+
+
+def checked_text(value: object, what: str) -> str:
+    """`what` names the file and the place in it."""
+    if not isinstance(value, str):
+        raise InputError(f"{what} should be text, not {json.dumps(value)[:40]}")
+    if len(value) > MAX_TEXT_CHARACTERS:
+        raise InputError(f"{what} is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters")
+    if not value.isascii() and any("\ud800" <= character <= "\udfff" for character in value):
+        raise InputError(f"{what} holds half of a Unicode surrogate pair")
+    return value
+
+
+@contextmanager
+def replaced(path: Path) -> Iterator[Path]:
+    """Where to write a file, so that a failure or a kill leaves the earlier one whole."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: cannot be written, as it is no ordinary file")
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield partial
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({describe(error)})") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """`replaced` for text, which is packed if the file's name says so."""
+    with replaced(path) as partial, ExitStack() as stack:
+        yield stack.enter_context(io.TextIOWrapper(_packed(path, partial, stack), "utf-8", newline=""))
+
+
+def _packed(path: Path, partial: Path, stack: ExitStack) -> IO[bytes]:
+    if path.suffix == ".zip":
+        archive = stack.enter_context(zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED))
+        return archive.open(path.stem, "w", force_zip64=True)
+    return cast(IO[bytes], gzip.GzipFile(partial, "wb")) if path.suffix == ".gz" else partial.open("wb")
+
+
+def write_json(path: Path, value: object) -> None:
+    with replacing(path) as file:
+        file.write(json.dumps(value, indent=2, allow_nan=False) + "\n")
+
+
+def mend_last_line(path: Path) -> None:
+    """Cut off a line of JSON that a kill or a full disk tore, or end one that is whole."""
+    if not path.exists():
+        return
+    with path.open("rb+") as file:
+        line = b"\n"
+        for line in file:  # noqa: B007 - only the last one matters
+            pass
+        if not line.endswith(b"\n"):
+            try:
+                json.loads(line)
+                file.write(b"\n")
+            except ValueError:
+                file.truncate(file.seek(-len(line), os.SEEK_END))
+
+
+def append_line(path: Path, line: str) -> None:
+    try:
+        with path.open("ab") as file:
+            file.write(line.encode() + b"\n")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({describe(error)}); the same command resumes") from error

@@ -1,0 +1,90 @@
+"""Is an edit valid: the same meaning, and no less grammatical?"""
+
+import json
+import math
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from askew.core.records import Judgement
+from askew.validity.changes import Change, as_sentence, changes
+from askew.validity.evidence import Evidence, Numbers
+from askew.validity.guards import grammar_fault, meaning_fault, repetition_fault
+
+MOST_CHANGES = 12
+_REASONS = {
+    "meaning": '"{new}" does not mean "{old}" here',
+    "form": '"{new}" has the wrong form to replace "{old}"',
+    "fluency": '"{new}" reads less naturally here than "{old}"',
+    "entailment": 'with "{new}" for "{old}", the two sentences do not imply each other',
+}
+_SIBLINGS = '"{new}" and "{old}" are two different things of one kind'
+
+
+class Checker:
+    """Guards first, then logistic models on more and more evidence; each lets the hopeless changes go."""
+
+    def __init__(self, device: str, weights: dict[str, Any] | None = None) -> None:
+        self.evidence = Evidence(device)
+        self.weights = weights or json.loads((files("askew.validity") / "weights.json").read_text())
+
+    def judge(self, pairs: Sequence[tuple[str, str]], threshold: float) -> list[Judgement]:
+        """For each original and edited text. With several changes, the confidence is the product of theirs."""
+        texts = [(as_sentence(original), as_sentence(edited)) for original, edited in pairs]
+        parts = [changes(*pair) for pair in texts]
+        faults = [fault(*pair, found) for pair, found in zip(texts, parts, strict=True)]
+        unsettled = [change for found, why in zip(parts, faults, strict=True) if not why for change in found]
+        weighed = self._weigh(list(dict.fromkeys(unsettled)), threshold)
+        judgements = []
+        for found, why in zip(parts, faults, strict=True):
+            confidence = 0 if why else round(math.prod(weighed[change][0] for change in found), 3)
+            valid = not why and confidence >= threshold
+            if valid:
+                why = "the same meaning, and no less grammatical" if found else "no word changes"
+            elif not why and confidence > 0.5:
+                why = f"likely valid, but a confidence of {confidence:.2f} is short of {threshold:g}"
+            reason = why or min(weighed[change] for change in found)[1]
+            judgements.append(Judgement(valid=valid, confidence=confidence, reason=reason))
+        return judgements
+
+    def _weigh(self, alive: list[Change], threshold: float) -> dict[Change, tuple[float, str]]:
+        """Each change's chance of being valid, and what speaks most against it."""
+        known: dict[Change, Numbers] = {change: {} for change in alive}
+        weighed, logits = {}, {}
+        for gather, stage in zip(self.evidence.stages, self.weights["stages"], strict=True):
+            for change, numbers in zip(alive, gather(alive), strict=True):
+                known[change] |= numbers
+                logits[change], against = weigh(known[change], stage)
+                siblings = against in ("meaning", "entailment") and known[change]["meaning: sibling"] > 0.6
+                reason = _SIBLINGS if siblings else _REASONS[against]
+                weighed[change] = (
+                    _chance(logits[change]),
+                    reason.format(old=change.word.text, new=change.substitute.text),
+                )
+            # The slack is as much as the later stages are seen to add.
+            alive = [change for change in alive if _chance(logits[change] + stage["slack"]) >= threshold]
+        return weighed
+
+
+def fault(original: str, edited: str, found: list[Change]) -> str | None:
+    """Why a guard refuses the edit, if one does."""
+    if len(found) > MOST_CHANGES:
+        return f"more than {MOST_CHANGES} places differ: this is a rewrite, which the check cannot judge"
+    faults = (meaning_fault(change) or repetition_fault(edited, change) for change in found)
+    return next(filter(None, faults), None) or grammar_fault(original, edited)
+
+
+def weigh(numbers: Numbers, stage: dict[str, Any]) -> tuple[float, str]:
+    """The logit, and the topic that lowers it most. A number counts by its distance from a usual valid edit's."""
+    by_topic = dict.fromkeys(_REASONS, 0.0)
+    for name, (weight, usual) in stage["features"].items():
+        by_topic[name.partition(":")[0]] += weight * (numbers[name] - usual)
+    return stage["bias"] + sum(by_topic.values()), min(by_topic, key=by_topic.__getitem__)
+
+
+def _chance(logit: float) -> float:
+    return (1 + math.tanh(logit / 2)) / 2
+
+
+load_checker = cache(Checker)
