@@ -7,9 +7,10 @@ if TYPE_CHECKING:
     from askew.api import attack, check, evaluate
     from askew.core.dialog import Dialog, Query, Turn
     from askew.core.errors import InputError
-    from askew.core.settings import Server, Tuning
+    from askew.core.settings import Tuning
     from askew.data.loading import load
     from askew.models.loading import load_model
+    from askew.models.server.settings import Server
     from askew.runs.folder import Run
 
 __all__ = [
@@ -33,7 +34,7 @@ _HOMES = {
     "InputError": "core.errors",
     "Query": "core.dialog",
     "Run": "runs.folder",
-    "Server": "core.settings",
+    "Server": "models.server.settings",
     "Tuning": "core.settings",
     "Turn": "core.dialog",
     "attack": "api",

@@ -12,6 +12,7 @@ from askew.engine.loop import Progress
 from askew.engine.pool import Crew
 from askew.grading.judges import Agree
 from askew.models.contract import Model, ModelFunction
+from askew.report.writer import write_report
 from askew.runs.folder import Run
 
 
@@ -34,7 +35,7 @@ def evaluate(
     """Measure the model on the dialogs as they are. The same call on the same folder resumes."""
     setup = Setup.of(rounds=rounds, limit=limit, sample=sample, without=without, answers=answers, seed=seed)
     with Crew(workers, ray) as crew:
-        return Job(dialogs, model, setup, None, judge).run(Path(out), progress, crew)
+        return Job(dialogs, model, setup, None, judge).run(Path(out), write_report, progress, crew)
 
 
 def attack(
@@ -65,7 +66,7 @@ def attack(
         recipe=recipe, target=target, synonyms=synonyms, rejected=rejected, budget=budget, **dict(tuning or ())
     )
     with Crew(workers, ray) as crew:
-        return Job(dialogs, model, setup, settings, judge).run(Path(out), progress, crew)
+        return Job(dialogs, model, setup, settings, judge).run(Path(out), write_report, progress, crew)
 
 
 def check(edits: Sequence[tuple[str, str]], *, confidence: float | None = None) -> list[Judgement]:

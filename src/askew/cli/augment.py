@@ -16,7 +16,6 @@ def augment(
     rejected: Annotated[Path | None, Option(metavar="FILE", help="Edits never to use.")] = None,
     seed: int = 0,
 ) -> None:
-    """Export a run's valid rewordings as a regression set, or reword the questions of a training file."""
     from askew.augment.rewordings import regression_set, reworded_copy
     from askew.core.settings import AttackSettings
 

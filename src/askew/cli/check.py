@@ -15,7 +15,6 @@ def check(
     out: Annotated[Path, Option(metavar="FILE", help='Each line again, with "valid", "confidence" and "reason".')],
     confidence: Annotated[float | None, Option(help="The least confidence of a valid edit.")] = None,
 ) -> None:
-    """Judge whether each edit keeps the meaning and the grammar."""
     from askew.storage.files import checked_text, json_lines, replacing
 
     lines, pairs = [], []

@@ -4,19 +4,17 @@ from typing import Annotated
 from typer import Option
 
 from askew.cli import terminal
-from askew.cli.gate import GateOptions, passes
-from askew.cli.options import (
-    DataOptions,
-    DryRun,
-    JudgeOptions,
-    ModelOptions,
-    Out,
-    RoundOptions,
-    ServerOptions,
-    WorkerOptions,
-    given,
-    grouped,
-)
+from askew.cli.gate import GateOptions
+from askew.cli.options.data import DataOptions
+from askew.cli.options.groups import DryRun, Out, grouped
+from askew.cli.options.judge import JudgeOptions
+from askew.cli.options.model import ModelOptions
+from askew.cli.options.workers import WorkerOptions
+from askew.cli.running import run_and_show, show_costs
+from askew.core.settings import Setup
+from askew.data.evalai import read_ranks
+from askew.engine.job import Job
+from askew.runs import ranks
 
 
 @grouped
@@ -24,8 +22,7 @@ def evaluate(
     data: DataOptions,
     out: Out,
     model: ModelOptions,
-    rounds: RoundOptions,
-    server: ServerOptions,
+    setup: Setup,
     judge: JudgeOptions,
     workers: WorkerOptions,
     limits: GateOptions,
@@ -34,23 +31,18 @@ def evaluate(
         Path | None, Option(metavar="FILE", help="Your own EvalAI file. Exit status 1 if the ranks differ.")
     ] = None,
 ) -> None:
-    """Measure a model on the dialogs as they are, and write its EvalAI ranks."""
-    from askew.analysis import ranks
-    from askew.core.settings import Setup
-    from askew.data.evalai import read_ranks
-    from askew.engine.job import Job
-
     theirs = read_ranks(compare_ranks) if compare_ranks else None
-    setup = Setup.of(**({"answers": "ranked"} if theirs else {}) | given(rounds))
+    if theirs and setup.answers is None:
+        setup = setup.model_copy(update={"answers": "ranked"})
     if gate := limits.load():
         gate.require_measurable(attack=False, judged=False, answers=setup.answers)
-    with workers.crew() as crew:
-        dialogs, loaded = data.load(), model.load(server)
+    with workers.pool() as pool:
+        dialogs, loaded = data.load(setup), model.load()
         job = Job(dialogs, loaded, setup, None, judge.load())
         if dry_run:
-            terminal.show_costs(job)
+            show_costs(job)
             return
-        run = terminal.run_and_show(job, out, crew)
+        run, checks = run_and_show(job, out, pool, gate)
     differs = False
     if theirs:
         found = ranks.compare_ranks(run, theirs, loaded.tolerance)
@@ -59,4 +51,4 @@ def evaluate(
             if keys:
                 terminal.say(f"Rounds that {fault}: {len(keys):,}, first dialog {keys[0][0]}, round {keys[0][1]}.")
         differs = bool(found.different)
-    terminal.finish(run, missed=not passes(run, gate) or differs)
+    terminal.finish(run, missed=not limits.conclude(run, checks) or differs)

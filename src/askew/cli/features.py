@@ -19,7 +19,6 @@ def features(
         str, Option(help="cpu, cuda, cuda:1. Default: CUDA if there is one.", show_default=False)
     ] = "auto",
 ) -> None:
-    """Make the image features that the paper's models read, from photos."""
     from askew.data.extraction import write_features
     from askew.data.photos import photos_by_id
 

@@ -16,7 +16,6 @@ def fetch(
     out: Annotated[Path, Option(metavar="DIR", help="Where the files go.")] = Path("data"),
     mirror: Annotated[str | None, Option(metavar="URL", help="A server with the same file names.")] = None,
 ) -> None:
-    """Download the official VisDial files or the counter-fitted vectors. The same command resumes."""
     from askew.data import fetch
 
     names = {source: fetch.file_name(source) for source in sources or ["val", "val-dense"]}

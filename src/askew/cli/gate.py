@@ -1,5 +1,6 @@
 """The release gate's options, which `eval`, `attack` and `report` share."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import askew
 from askew.cli import terminal
-from askew.cli.options import given, panel
+from askew.cli.options.groups import given, panel
 
 if TYPE_CHECKING:
-    from askew.analysis.gate import Gate
+    from askew.analysis.gate import Check, Gate
 
 _gate = panel("Release gate: exit status 1 if it is failed")
 
@@ -33,6 +34,11 @@ class GateOptions:
         shares = _share(self.min_accuracy, "--min-accuracy"), _share(self.max_flip_rate, "--max-flip-rate")
         return Gate(*shares, Result(askew.Run(self.baseline)) if self.baseline else None, self.min_rounds)
 
+    def conclude(self, run: "askew.Run", checks: "Sequence[Check]") -> bool:
+        """Show the checks, and say whether all have passed."""
+        terminal.show_checks(checks)
+        return all(check.passed for check in checks)
+
 
 def _share(text: str | None, flag: str) -> float | None:
     if text is None:
@@ -41,12 +47,3 @@ def _share(text: str | None, flag: str) -> float | None:
         if 0 <= (value := float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)) <= 1:
             return value
     raise askew.InputError(f"{flag} is a share from 0 to 1, such as 0.4, or a percentage, such as 40%; not {text}")
-
-
-def passes(run: "askew.Run", gate: "Gate | None") -> bool:
-    """Also puts the verdict on the run's page."""
-    from askew.report.writer import write_report
-
-    checks = write_report(run, gate) if gate else []
-    terminal.show_checks(checks)
-    return all(check.passed for check in checks)

@@ -14,7 +14,6 @@ def import_(
     out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
     heads: Annotated[int | None, Option(min=1, help="Attention heads, if not the published number.")] = None,
 ) -> None:
-    """Turn an authors' checkpoint into a model folder, running nothing that is in it."""
     from askew.classic.importing import import_checkpoint
 
     config = import_checkpoint(checkpoint, arch, word_counts, out, heads)

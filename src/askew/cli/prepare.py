@@ -7,7 +7,8 @@ from typer import Option
 
 import askew
 from askew.cli import terminal
-from askew.cli.options import DataOptions, grouped
+from askew.cli.options.data import DataOptions
+from askew.cli.options.groups import grouped
 
 
 @grouped
@@ -19,7 +20,6 @@ def prepare(
     options: Annotated[int, Option(min=2, max=10_000, help="Candidate answers a round.")] = 100,
     seed: int = 0,
 ) -> None:
-    """Check a dialog file and its photos, say what is in it, and build candidate answers."""
     from askew.augment.options import with_options
     from askew.data.photos import photo_faults
     from askew.data.turns import write_rows

@@ -10,7 +10,7 @@ from askew.cli import terminal
 if TYPE_CHECKING:
     from askew.rating.store import Design, Study
 
-app = Typer(no_args_is_help=True, help="Have people rate a run's flips.")
+app = Typer(no_args_is_help=True)
 
 Runs = Annotated[list[Path], Argument(metavar="RUN...", help="Attack runs.")]
 Out = Annotated[Path, Option(metavar="DIR", help="The study's folder. The same command takes it up again.")]

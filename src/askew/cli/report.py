@@ -7,7 +7,8 @@ from typer import Argument, Exit, Option
 import askew
 from askew.cli import terminal
 from askew.cli.gate import GateOptions
-from askew.cli.options import grouped
+from askew.cli.options.groups import grouped
+from askew.cli.results import show_run
 
 if TYPE_CHECKING:
     from askew.report.contents import Page
@@ -43,7 +44,6 @@ def report(
     limits: GateOptions,
     ratings: Annotated[Path | None, Option(metavar="DIR", help="Human ratings to add to the page.")] = None,
 ) -> None:
-    """Make the page of a run, of several, or of a study, from their folders alone."""
     from askew.analysis.results import Result
     from askew.report.contents import page_of_run, page_of_runs
     from askew.report.writer import refresh_summary
@@ -70,7 +70,7 @@ def report(
         page.tables, page.checks = page.tables + rated, gate.checks(result) if gate else []
         checks += [check._replace(finding=f"{result.run.path}: {check.finding}") for check in page.checks]
         if not runs[1:]:
-            terminal.show_run(result.run)
+            show_run(result.run)
             options.write(page, options.out or result.run.report, options.export)
         elif not options.out:
             options.write(page, result.run.report, None)

@@ -4,7 +4,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from askew.cli import terminal
-from askew.cli.options import WorkerOptions, grouped, pairs
+from askew.cli.options.groups import grouped, pairs
+from askew.cli.options.workers import WorkerOptions
 from askew.cli.report import PageOptions
 
 
@@ -17,7 +18,6 @@ def study(
     only: Annotated[list[str] | None, Option(metavar="NAME", help="Only this model or attack; repeatable.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="List the runs, and do none.")] = False,
 ) -> None:
-    """Do many runs from one file, and make their tables and one page."""
     from askew.study.file import read_study
     from askew.study.page import page_of_study
     from askew.study.runner import plan, run_study
@@ -27,7 +27,7 @@ def study(
         for cell, _, _ in plan(found):
             terminal.say(f"{cell.model}, {cell.label}: {out / cell.folder}")
         return
-    with workers.crew() as crew:
+    with workers.pool() as crew:
         run_study(found, out, crew, terminal.progress_bar, only or ())
     page, results = page_of_study(out)
     terminal.show_page(page)

@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
@@ -19,15 +18,11 @@ from askew.core.text import printable
 
 if TYPE_CHECKING:
     from askew.analysis.gate import Check
-    from askew.engine.job import Job
-    from askew.engine.pool import Crew
     from askew.report.contents import Page
-    from askew.report.examples import Example
     from askew.report.tables import Table as Rows
     from askew.runs.folder import Run
 
 MISSED, BAD_INPUT, ERRORED, INTERRUPTED = 1, 2, 3, 130
-EXAMPLES = 5
 LOG_EVERY = 30  # seconds between lines of progress where there is no terminal to draw a bar on
 
 Progress = Callable[[int, int | None], None]
@@ -84,29 +79,6 @@ def progress_bar(label: str, *, in_bytes: bool = False, resumes: bool = True) ->
             bar.stop()
 
 
-def run_and_show(job: "Job", folder: Path, crew: "Crew | None" = None) -> "Run":
-    with progress_bar("Rounds") as progress:
-        run = job.run(folder, progress, crew)
-    show_run(run)
-    say(f"Report: {run.report}")
-    return run
-
-
-def show_run(run: "Run") -> None:
-    from askew.analysis.results import Result
-    from askew.report.examples import examples
-    from askew.report.summary import cautions, headline, tables
-
-    summary = run.summary
-    show_tables(tables(summary))
-    if "after" in summary:
-        for example in examples(Result(run), EXAMPLES):
-            _show_example(example)
-    say(headline(summary), "bold")
-    for caution in cautions(summary):
-        complain(f"warning: {caution}")
-
-
 def show_page(page: "Page") -> None:
     say(page.headline, "bold")
     for finding in page.findings:
@@ -137,32 +109,6 @@ def show_tables(tables: "list[Rows]") -> None:
         if found.note:
             say(found.note, "dim")
             out.print()
-
-
-def _show_example(example: "Example") -> None:
-    record, rewording = example.record, example.rewording
-    about = "" if rewording.original.field == "question" else f", edited history of: {example.turn.question}"
-    if record.validity and not record.validity.valid:
-        about += f" (not valid: {record.validity.reason})"
-    say(f"dialog {record.image_id}, round {record.round_id}{about}", "dim")
-    for side, (answer, colour) in enumerate([(record.answer_before, "green"), (record.answer_after, "red")]):
-        line = Text("  ")
-        for pair in rewording.pieces():
-            line.append(printable(pair[side]), "" if pair[0] == pair[1] else "bold yellow")
-        out.print(line.append("  → ").append(printable(answer or "")[:200], colour))
-    out.print()
-
-
-def show_costs(job: "Job") -> None:
-    for answers, cost in job.costs().items():
-        if cost.least == cost.most:
-            say(f"With {answers} answers: {cost.most:,} requests.")
-        else:
-            say(
-                f"With {answers} answers: {cost.least:,} to {cost.most:,} requests; "
-                f"{cost.usual:,} if every answer is right and holds."
-            )
-    say("Nothing was sent. The probe, retries and a model as judge come on top; --max-requests caps all but the judge.")
 
 
 def status(run: "Run") -> int:

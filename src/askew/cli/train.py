@@ -6,7 +6,8 @@ from typer import Option
 
 import askew
 from askew.cli import terminal
-from askew.cli.options import DataOptions, given, grouped, panel
+from askew.cli.options.data import DataOptions
+from askew.cli.options.groups import given, grouped, panel
 from askew.core.catalogue import MODELS, DenseLoss
 
 _data, _plan, _extra = map(panel, ("Data", "Training", "For some of the models"))
@@ -38,7 +39,6 @@ def train(
     device: Annotated[str, _plan("cpu, cuda, cuda:1. Default: CUDA if there is one.")] = "auto",
     precision: Annotated[Literal["mixed", "full"] | None, _plan("Default: mixed on a GPU with bfloat16.")] = None,
 ) -> None:
-    """Train one of the paper's ten models, or all of them."""
     from askew.classic.training import trainer
     from askew.classic.training.plan import Plan
 

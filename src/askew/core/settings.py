@@ -1,11 +1,11 @@
 """Every choice that can change a result. A run records them all, and resumes only under the same ones."""
 
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from askew.core.errors import InputError, describe
+from askew.core.options import Help, Settings
 
 RecipeName: TypeAlias = Literal["strict", "bert-attack", "textfooler"]
 Target: TypeAlias = Literal["question", "history"]
@@ -17,30 +17,22 @@ FLIP_CONFIDENCE = 0.8
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    @classmethod
-    def of(cls, **values: Any) -> Self:
-        """From values as users give them, such as a path as a string."""
-        return cls(**values)
-
-    def __init__(self, **values: Any) -> None:
-        try:
-            super().__init__(**values)
-        except ValidationError as error:
-            raise InputError(f"bad setting: {describe(error)}") from error
-
-
 class Setup(Settings):
     """Which rounds are used, and what the model sees of them."""
 
-    rounds: Literal["all", "dense"] = "all"
-    limit: int | None = Field(default=None, ge=1)
-    sample: int | None = Field(default=None, ge=1)
-    without: tuple[Literal["image", "history"], ...] = ()
-    answers: Answers | None = None  # None: ranked where the data and the model allow it
-    seed: int = 0
+    heading = "Rounds"
+
+    rounds: Annotated[Literal["all", "dense"], Help("All rounds, or the densely annotated.")] = "all"
+    limit: Annotated[int | None, Help("Take the first rounds.", "ROUNDS")] = Field(default=None, ge=1)
+    sample: Annotated[int | None, Help("Draw rounds across dialogs.", "ROUNDS")] = Field(default=None, ge=1)
+    without: Annotated[
+        tuple[Literal["image", "history"], ...], Help("Withhold an input; repeatable.", "image|history")
+    ] = ()
+    answers: Annotated[
+        Answers | None,
+        Help("Rank candidates (default if there are any), write an answer, or only agree with its own."),
+    ] = None
+    seed: Annotated[int, Help("For all that is drawn at random: --sample, rewordings and word order.")] = 0
 
     @field_validator("without", mode="before")
     @classmethod
@@ -54,48 +46,55 @@ class Setup(Settings):
         return self
 
 
-class Server(Settings):
-    """How to reach an `openai:` model. None of it is stored with a run but the address."""
-
-    base_url: str = Field(pattern=r"^https?://[^/]")
-    key_variable: str = "OPENAI_API_KEY"
-    headers: dict[str, str] = Field(default={}, repr=False)
-    concurrency: int = Field(default=4, ge=1, le=100)
-    timeout: float = Field(default=120, gt=0)
-    retries: int = Field(default=4, ge=0)
-    max_requests: int | None = Field(default=None, ge=0)
-
-
 class Tuning(Settings):
     """The finer settings of an attack. None stands for the recipe's own choice."""
 
-    word_order: Literal["importance", "random", "text"] | None = None
-    loss: Literal["probability", "margin"] | None = None
-    stop_words: bool = True
-    part_of_speech: Literal["same", "noun-verb", "off"] | None = None
-    tagger: Literal["hanta", "spacy"] = "hanta"
-    similarity: float = Field(default=0.5, ge=-1, le=1)
-    similarity_scale: Literal["cosine", "angular"] = "cosine"
-    encoder: str = ENCODER
-    grammar: str = Field(default="off", pattern=r"^(off|embedded|https?://.+)$")
-    masked_lm: str = "google-bert/bert-base-uncased"
-    candidates: int | None = Field(default=None, ge=1, le=1000)
-    max_changed: float = Field(default=0.4, ge=0, le=1)
-    history_words: int = Field(default=5, ge=1)
-    attack_wrong: bool = False
-    keep_best: bool = False
-    validity: bool = True
-    confidence: float = Field(default=FLIP_CONFIDENCE, gt=0, le=1)
-    photo_fit: str | None = None
-    photo_margin: float = Field(default=2, ge=0)
+    heading = "Finer settings"
+
+    word_order: Annotated[
+        Literal["importance", "random", "text"] | None, Help("Which words are tried first. Default: the recipe's.")
+    ] = None
+    loss: Annotated[
+        Literal["probability", "margin"] | None,
+        Help("What leads the search. Default: margin for strict on an hf: model's question, which is far quicker."),
+    ] = None
+    stop_words: Annotated[bool, Help("Leave stop words alone.")] = True
+    part_of_speech: Annotated[
+        Literal["same", "noun-verb", "off"] | None, Help("What a substitute has to keep. Default: the recipe's.")
+    ] = None
+    tagger: Annotated[Literal["hanta", "spacy"], Help("Finds parts of speech.")] = "hanta"
+    similarity: Annotated[float, Help("Least sentence similarity, ε.")] = Field(default=0.5, ge=-1, le=1)
+    similarity_scale: Annotated[Literal["cosine", "angular"], Help("How similarity is measured.")] = "cosine"
+    encoder: Annotated[str, Help("The sentence encoder.", "NAME")] = ENCODER
+    grammar: Annotated[str, Help("Refuse new grammar errors. URL: a LanguageTool server.", "off|embedded|URL")] = Field(
+        default="off", pattern=r"^(off|embedded|https?://.+)$"
+    )
+    masked_lm: Annotated[str, Help("Proposes substitutes.", "NAME")] = "google-bert/bert-base-uncased"
+    candidates: Annotated[int | None, Help("Substitutes a word. Default: the recipe's.")] = Field(
+        default=None, ge=1, le=1000
+    )
+    max_changed: Annotated[float, Help("Largest share of words changed.")] = Field(default=0.4, ge=0, le=1)
+    history_words: Annotated[int, Help("Words that the history attack tries.")] = Field(default=5, ge=1)
+    attack_wrong: Annotated[bool, Help("Attack wrong rounds too.")] = False
+    keep_best: Annotated[bool, Help("Keep the best attempt of a failed attack.")] = False
+    validity: Annotated[bool, Help("Judge each flip's edit.")] = True
+    confidence: Annotated[float, Help("The least confidence of a valid edit.")] = Field(
+        default=FLIP_CONFIDENCE, gt=0, le=1
+    )
+    photo_fit: Annotated[str | None, Help("Nouns must fit the photo by this model.", "NAME")] = None
+    photo_margin: Annotated[float, Help("How far the fit may move, in logits.")] = Field(default=2, ge=0)
 
 
 class AttackSettings(Tuning):
-    recipe: RecipeName = "strict"
-    target: Target = "question"
-    synonyms: Path | None = None
-    rejected: Path | None = None
-    budget: int | None = Field(default=None, ge=0)
+    heading = "Attack"
+
+    recipe: Annotated[RecipeName, Help("How rewordings are found.")] = "strict"
+    target: Annotated[Target, Help("What is reworded.")] = "question"
+    synonyms: Annotated[Path | None, Help("Counter-fitted vectors or a neighbour table.", "FILE")] = None
+    rejected: Annotated[Path | None, Help("Edits never to use, as JSON Lines.", "FILE")] = None
+    budget: Annotated[int | None, Help("Most queries a round. Default: no limit.", "QUERIES")] = Field(
+        default=None, ge=0
+    )
 
     @model_validator(mode="after")
     def _fits_the_recipe(self) -> Self:

@@ -2,12 +2,11 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from askew.analysis.ranks import ranks
 from askew.core.dialog import Dialog, Round, RoundKey
 from askew.core.errors import InputError, Stopped
 from askew.core.settings import Answers, AttackSettings, Setup
@@ -21,8 +20,8 @@ from askew.engine.worker import draw_blueprint
 from askew.grading.judges import Agree, load_judge
 from askew.models.contract import Model, ModelFunction
 from askew.models.loading import load_model
-from askew.report.writer import write_report
 from askew.runs.folder import Run
+from askew.runs.ranks import ranks
 from askew.runs.writer import open_run
 from askew.storage.folders import locked
 
@@ -130,11 +129,15 @@ class Job:
     def run(
         self,
         out: Path,
+        sum_up: Callable[[Run], object],
         progress: Progress | None,
         crew: Crew | None = None,
         clean: Mapping[RoundKey, Reply] | None = None,
     ) -> Run:
-        """`clean` has replies that this model gave to these rounds before, and that need not be asked for again."""
+        """`sum_up` is called while the folder is still locked, even after Ctrl-C.
+
+        `clean` has replies that this model gave to these rounds before, and that need not be asked for again.
+        """
         try:
             setup = self._settle_answers()
         except Stopped as stop:
@@ -153,9 +156,9 @@ class Job:
             try:
                 fill(run, self._rounds, worker, work, time.perf_counter() - self._started, progress)
             except KeyboardInterrupt:
-                write_report(run)
+                sum_up(run)
                 raise
-            write_report(run)
+            sum_up(run)
             if self._attack is None and setup.answers == "ranked":
                 write_ranks(out / "ranks.json", ranks(run))
         return run

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from askew.core.errors import InputError
-from askew.core.settings import Server
 from askew.data.vocabulary import read_vocabulary
 from askew.models import python
 from askew.models.chat import DEFAULT_PROMPT, Wording
 from askew.models.contract import Model, ModelFunction
+from askew.models.server.settings import Server
 from askew.storage.cache import digest
 
 

@@ -11,6 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from askew.core.errors import InputError, describe
 from askew.core.settings import Answers, AttackSettings, Setup
+from askew.data.settings import DataSettings
+from askew.models.server.settings import Server
+from askew.models.settings import ModelSettings
 from askew.storage.files import open_text
 
 FORMAT = 1
@@ -22,31 +25,17 @@ class _Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Data(_Entry):
-    dialogs: str
-    dense: str | None = None
-    images: str | None = None
-    features: str | None = None
+class Data(DataSettings):
+    dialogs: Path
 
 
-class ModelEntry(_Entry):
-    model: str
-    without: list[Literal["image", "history"]] = []
+class ModelEntry(ModelSettings):
+    without: list[Literal["image", "history"]] = Field(default=[])
     answers: Answers | None = None
     judge: str | None = None
-    features: str | None = None  # in place of the data's
-    # As for `load_model`.
-    arguments: dict[str, Any] | None = None
-    vocabulary: str | None = None
-    batch_size: int | None = None
-    prompt: str | None = None
-    system: str | None = None
-    scoring: Literal["sum", "mean"] | None = None
-    max_tokens: int | None = None
-    device: str | None = None
-    dtype: str | None = None
-    split_images: bool = False
-    server: dict[str, Any] | None = None
+    features: Path | None = None  # in place of the data's
+    server: Server | None = None
+    judge_server: Server | None = None
 
 
 Metric = Literal["r@1", "r@5", "r@10", "mrr", "ndcg"]

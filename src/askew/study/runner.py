@@ -1,25 +1,28 @@
 """Doing a study's runs. A model is loaded once, and its attacks take their clean scores from its clean run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from askew.core.dialog import Dialog, RoundKey
 from askew.core.errors import InputError
-from askew.core.settings import AttackSettings, Server, Setup
+from askew.core.options import Settings
+from askew.core.settings import AttackSettings, Setup
 from askew.core.text import slug
 from askew.data.loading import load
+from askew.data.settings import DataSettings
 from askew.engine.job import Job
 from askew.engine.loop import Progress
 from askew.engine.pool import Crew
 from askew.engine.rounds import Reply
 from askew.models.contract import Model
 from askew.models.loading import load_model
+from askew.models.settings import ModelSettings
+from askew.report.writer import write_report
 from askew.runs.folder import Run
 from askew.storage.cache import digest
 from askew.storage.files import write_json
@@ -73,7 +76,7 @@ def run_study(study: Study, out: Path, crew: Crew, bar: Bar, only: Sequence[str]
     wanted = [p for n, p in enumerate(chosen) if all(p.cell.folder != other.cell.folder for other in chosen[:n])]
     entries = {name: entry for name, entry in study.models.items() if any(p.cell.model == name for p in wanted)}
     _require_files(study, entries, [p.attack for p in wanted if p.attack])
-    dialogs_of = lru_cache(maxsize=1)(lambda data: _dialogs(data, study.folder))
+    loaded: tuple[Data, Sequence[Dialog]] | None = None  # most models share one file
 
     with locked(out):
         if is_study(out):
@@ -83,15 +86,17 @@ def run_study(study: Study, out: Path, crew: Crew, bar: Bar, only: Sequence[str]
         index = Index(title=study.title, cells=[p.cell for p in planned], tables=study.tables)
         write_json(out / "study.json", index.model_dump(mode="json"))
         for name, entry in entries.items():
-            dialogs, model = dialogs_of(_data_of(study, entry)), _model(entry, study.folder)
-            judge = entry.judge and _located(entry.judge, study.folder)
+            data = _data_of(study, entry)
+            loaded = loaded if loaded and loaded[0] == data else (data, _dialogs(data, study.folder))
+            dialogs, model = loaded[1], _model(entry, study.folder)
             clean: dict[RoundKey, Reply] = {}
             first = next(p for p in planned if p.cell.model == name)
             for cell, setup, attack in (first, *(p for p in wanted if p.cell.model == name)):
                 if model.remote and attack:  # a server's client keeps the replies of one run
                     model = _model(entry, study.folder)
                 with bar(f"{name}, {cell.label}") as progress:
-                    run = Job(dialogs, model, setup, attack, judge).run(out / cell.folder, progress, crew, clean)
+                    job = Job(dialogs, model, setup, attack, _judge(entry, study.folder))
+                    run = job.run(out / cell.folder, write_report, progress, crew, clean)
                 clean = clean if attack else _replies(run)
                 model = replace(model, load_seconds=0)
 
@@ -100,9 +105,13 @@ def _data_of(study: Study, entry: ModelEntry) -> Data:
     return study.data.model_copy(update={"features": entry.features or study.data.features})
 
 
+def _from(folder: Path, settings: Settings, names: Iterable[str]) -> dict[str, Any]:
+    values = {name: getattr(settings, name) for name in names}
+    return {name: folder / value if isinstance(value, Path) else value for name, value in values.items()}
+
+
 def _dialogs(data: Data, folder: Path) -> Sequence[Dialog]:
-    others = {name: folder / path for name, path in data if path and name != "dialogs"}
-    return load(folder / data.dialogs, **others)
+    return load(folder / data.dialogs, **_from(folder, data, DataSettings.model_fields))
 
 
 def _file_in(model: str, folder: Path) -> Path | None:
@@ -123,20 +132,26 @@ def _require_files(study: Study, entries: dict[str, ModelEntry], attacks: Sequen
     """Before the first run, so that a slip in the last model's path does not show only after hours."""
     paths = [path for attack in attacks for path in (attack.synonyms, attack.rejected)]
     for entry in entries.values():
-        paths += [_file_in(entry.model, study.folder), *(study.folder / p for _, p in _data_of(study, entry) if p)]
+        paths += [
+            _file_in(entry.model, study.folder),
+            *(study.folder / p for _, p in _data_of(study, entry) if isinstance(p, Path)),
+        ]
     if missing := [path for path in dict.fromkeys(paths) if path and not path.exists()]:
         more = f" and {len(missing) - 1} more" if missing[1:] else ""
         raise InputError(f"the study needs {missing[0]}{more}; --path NAME=PATH moves an entry of its [paths]")
 
 
 def _model(entry: ModelEntry, folder: Path) -> Model:
-    options = entry.model_dump(exclude={"model", "without", "answers", "judge", "features", "server", "vocabulary"})
-    return load_model(
-        _located(entry.model, folder),
-        server=Server(**entry.server) if entry.server else None,
-        vocabulary=folder / entry.vocabulary if entry.vocabulary else None,
-        **options,
-    )
+    options: dict[str, Any] = _from(folder, entry, ModelSettings.model_fields) | {
+        "model": _located(entry.model, folder)
+    }
+    return load_model(**options, server=entry.server)
+
+
+def _judge(entry: ModelEntry, folder: Path) -> Model | str | None:
+    if entry.judge and entry.judge_server:
+        return load_model(entry.judge, prompt="", server=entry.judge_server)
+    return entry.judge and _located(entry.judge, folder)
 
 
 def _replies(run: Run) -> dict[RoundKey, Reply]:

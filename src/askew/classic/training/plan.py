@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from askew.core.catalogue import MODELS, DenseLoss, Name
-from askew.core.settings import Settings
+from askew.core.options import Settings
 
 Rate = Callable[[float], float]  # of the epochs done, fractions included
 FILES = ("word_counts", "glove", "coref", "soft_labels", "start", "teacher")

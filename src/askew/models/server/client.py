@@ -12,7 +12,7 @@ from typing import Any
 import httpx
 
 from askew.core.errors import InputError, ModelError, Stopped, describe
-from askew.core.settings import Server
+from askew.models.server.settings import Server
 from askew.storage.cache import digest
 from askew.storage.files import append_line, json_lines, mend_last_line
 

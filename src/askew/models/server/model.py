@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 
 from askew.core.dialog import Query
 from askew.core.errors import InputError, ModelError
-from askew.core.settings import Server
 from askew.data.photos import as_jpeg, open_photo
 from askew.models.chat import Wording, conversation, shared_length
 from askew.models.contract import Model
 from askew.models.server.client import Client, Rejected
+from askew.models.server.settings import Server
 
 PHOTO_SIDE = 2048
 Item = TypeVar("Item")

@@ -1,0 +1,36 @@
+"""The options of a model, which `load_model` takes by the same names."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from askew.core.options import Help, Settings
+
+
+def _literal(text: str) -> Any:
+    """A number, true, false or whatever else is JSON; any other text stays text."""
+    try:
+        value = json.loads(text)
+        json.dumps(value, allow_nan=False)
+    except ValueError:
+        return text
+    return value
+
+
+class ModelSettings(Settings):
+    heading = "Model"
+
+    model: Annotated[str, Help("hf:NAME, openai:NAME, a model folder, file.py:name or package.module:name.")]
+    arguments: Annotated[
+        dict[str, Any] | None, Help("For a Python model; repeatable.", "NAME=VALUE", "--model-arg", "=", _literal)
+    ] = None
+    vocabulary: Annotated[Path | None, Help("The words that it knows, to split flips by.", "FILE")] = None
+    batch_size: Annotated[int | None, Help("Most queries in one call. Default: 32 for a Python model.")] = None
+    device: Annotated[str | None, Help("cpu, cuda, cuda:1, mps. Default: CUDA if there is one.")] = None
+    dtype: Annotated[str | None, Help("hf: float32 (default), bfloat16 or float16.")] = None
+    prompt: Annotated[str | None, Help("The instruction that opens the chat.")] = None
+    system: Annotated[str | None, Help("A system prompt. Default: a chat log's own, or none.")] = None
+    max_tokens: Annotated[int | None, Help("Of a written answer. Default: 64 for hf:, 256 for openai:.")] = None
+    scoring: Annotated[Literal["sum", "mean"] | None, Help("Of an answer's log-probabilities. Default: sum.")] = None
+    split_images: Annotated[bool, Help("hf: cut a photo into tiles, which is far slower.")] = False
+    plain_passes: Annotated[bool, Help("hf: one plain pass an option, not the fast path.")] = False
