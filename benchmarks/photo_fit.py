@@ -7,8 +7,7 @@ import sys
 from dataclasses import replace
 
 import askew
-from askew.attacks.candidates import changeable_words
-from askew.attacks.recipes import Recipe
+from askew.attacks.recipes import strict
 from askew.core.settings import AttackSettings, Setup
 from askew.core.text import Utterance
 from askew.engine.selection import select_rounds
@@ -17,13 +16,13 @@ MODEL = "google/siglip-base-patch16-224"
 
 
 def main(data, photos, rounds="50"):
-    recipe = Recipe(AttackSettings(photo_fit=MODEL), "auto")
+    recipe = strict(settings := AttackSettings(photo_fit=MODEL), "auto")
     for round_ in select_rounds(askew.load(data, images=photos), Setup(sample=int(rounds))):
         without, with_photo = (
-            recipe.candidates(replace(round_, dialog=replace(round_.dialog, image=None))),
-            recipe.candidates(round_),
+            recipe.candidates(replace(round_.context, image=None), settings.max_changed),
+            recipe.candidates(round_.context, settings.max_changed),
         )
-        for word in changeable_words([Utterance("question", None, round_.turn.question)], spare_stop_words=True):
+        for word in without.sites([Utterance("question", None, round_.turn.question)]):
             kept = with_photo.of(word)
             for rewording in without.of(word):
                 print(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from askew.api import attack, check, evaluate
+    from askew.attacks.recipe import Recipe
     from askew.core.dialog import Dialog, Query, Turn
     from askew.core.errors import InputError
     from askew.core.settings import Tuning
@@ -17,6 +18,7 @@ __all__ = [
     "Dialog",
     "InputError",
     "Query",
+    "Recipe",
     "Run",
     "Server",
     "Tuning",
@@ -33,6 +35,7 @@ _HOMES = {
     "Dialog": "core.dialog",
     "InputError": "core.errors",
     "Query": "core.dialog",
+    "Recipe": "attacks.recipe",
     "Run": "runs.folder",
     "Server": "models.server.settings",
     "Tuning": "core.settings",

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from askew.core.dialog import Dialog, Withheld
 from askew.core.records import Judgement
-from askew.core.settings import CHECK_CONFIDENCE, Answers, AttackSettings, RecipeName, Setup, Target, Tuning
+from askew.core.settings import CHECK_CONFIDENCE, Answers, AttackSettings, Setup, Target, Tuning
+from askew.engine.evaluation import Evaluation
 from askew.engine.job import Job
 from askew.engine.loop import Progress
-from askew.engine.pool import Crew
+from askew.engine.pool import Pool
 from askew.grading.judges import Agree
 from askew.models.contract import Model, ModelFunction
 from askew.report.writer import write_report
 from askew.runs.folder import Run
+
+if TYPE_CHECKING:
+    from askew.attacks.recipe import Recipe
 
 
 def evaluate(
@@ -34,8 +38,8 @@ def evaluate(
 ) -> Run:
     """Measure the model on the dialogs as they are. The same call on the same folder resumes."""
     setup = Setup.of(rounds=rounds, limit=limit, sample=sample, without=without, answers=answers, seed=seed)
-    with Crew(workers, ray) as crew:
-        return Job(dialogs, model, setup, None, judge).run(Path(out), write_report, progress, crew)
+    with Pool(workers, ray) as pool:
+        return Job(dialogs, model, setup, Evaluation(), judge).run(Path(out), write_report, progress, pool)
 
 
 def attack(
@@ -43,7 +47,7 @@ def attack(
     model: Model | ModelFunction | str,
     *,
     out: str | Path,
-    recipe: RecipeName = "strict",
+    recipe: "str | Recipe" = "strict",
     target: Target = "question",
     synonyms: str | Path | None = None,
     rejected: str | Path | None = None,
@@ -61,12 +65,15 @@ def attack(
     ray: str | None = None,
 ) -> Run:
     """Look for rewordings that change the model's right answers. The same call on the same folder resumes."""
+    from askew.engine.attack import Attack  # brings in torch, which an evaluation may not need
+
     setup = Setup.of(rounds=rounds, limit=limit, sample=sample, without=without, answers=answers, seed=seed)
+    name, own = (recipe, None) if isinstance(recipe, str) else ("own", recipe)
     settings = AttackSettings.of(
-        recipe=recipe, target=target, synonyms=synonyms, rejected=rejected, budget=budget, **dict(tuning or ())
+        recipe=name, target=target, synonyms=synonyms, rejected=rejected, budget=budget, **dict(tuning or ())
     )
-    with Crew(workers, ray) as crew:
-        return Job(dialogs, model, setup, settings, judge).run(Path(out), write_report, progress, crew)
+    with Pool(workers, ray) as pool:
+        return Job(dialogs, model, setup, Attack(settings, own), judge).run(Path(out), write_report, progress, pool)
 
 
 def check(edits: Sequence[tuple[str, str]], *, confidence: float | None = None) -> list[Judgement]:

@@ -49,9 +49,9 @@ def damaging_words(result: Result, most: int) -> list[Damage]:
             substitutes[word][substitute] += 1
             valid[word] += bool(FLIP_KINDS["valid"](record))
     uses = Counter[str]()
-    for record in result.exposed:
+    for record in result.at_risk:
         query = result.dialogs[record.image_id].query(record)
-        on_history = result.settings["target"] == "history"
+        on_history = result.settings.target == "history"
         texts = [utterance.text for utterance in query.history_utterances()] if on_history else [query.question]
         uses.update({word.text for text in texts for word in words(text.lower())})
     ranked = sorted(substitutes.items(), key=lambda item: (-valid[item[0]], -item[1].total(), uses[item[0]], item[0]))
@@ -68,8 +68,8 @@ Curve = list[tuple[float, Estimate]]
 
 def flips_by_similarity(result: Result) -> Curve:
     """A search at a higher ε could find other edits, so past the run's own ε this is a lower bound."""
-    steps = [step / 20 for step in range(21) if step / 20 >= result.settings["similarity"] - 1e-9]
-    return [(step, share(result.exposed, partial(_as_similar, step))) for step in steps]
+    steps = [step / 20 for step in range(21) if step / 20 >= (result.settings.similarity or 0) - 1e-9]
+    return [(step, share(result.at_risk, partial(_as_similar, step))) for step in steps]
 
 
 def _as_similar(threshold: float, record: Record) -> bool:
@@ -79,7 +79,7 @@ def _as_similar(threshold: float, record: Record) -> bool:
 def flips_by_budget(result: Result) -> Curve:
     most = max((record.flipped_at or 0 for record in result.flips), default=0)
     steps = sorted({round(most ** (step / 14)) for step in range(15)}) if most else []
-    return [(step, share(result.exposed, partial(_as_soon, step))) for step in steps]
+    return [(step, share(result.at_risk, partial(_as_soon, step))) for step in steps]
 
 
 def _as_soon(budget: int, record: Record) -> bool:

@@ -41,9 +41,9 @@ def compare(first: Result, second: Result) -> dict[str, Difference]:
         for name in ("r@1", "mrr"):
             found[name] = _difference(pairs, partial(metric, name=name, when="before"))
     # Only where both are right: a model that is wrong more often has fewer answers to lose.
-    exposed = {record.key for record in first.exposed} & {record.key for record in second.exposed}
+    at_risk = {record.key for record in first.at_risk} & {record.key for record in second.at_risk}
     for kind in ("any", "valid") if first.judged and second.judged else ("any",):
-        both = [pair for pair in pairs if pair[0].key in exposed]
+        both = [pair for pair in pairs if pair[0].key in at_risk]
         found[kind] = _difference(both, lambda record, kind=kind: bool(FLIP_KINDS[kind](record)))
     return {name: difference for name, difference in found.items() if difference}
 

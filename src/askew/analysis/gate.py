@@ -33,18 +33,18 @@ class Gate:
             raise InputError("--min-accuracy needs true answers, which --answers consistent does not use")
 
     def checks(self, result: Result) -> list[Check]:
-        self.require_measurable(attack=result.is_attack, judged=result.judged, answers=result.settings["answers"])
+        self.require_measurable(attack=result.is_attack, judged=result.judged, answers=result.settings.answers)
         return [*self._evidence(result), *self._limits(result), *self._against_baseline(result)]
 
     def _evidence(self, result: Result) -> Iterator[Check]:
-        done, selected = len(result.records), result.info["rounds"]
+        done, selected = len(result.records), result.info.rounds
         if done < selected:
             yield Check(False, f"The run was cut short: {done:,} of {selected:,} rounds ended without an error.")
         least = self.min_rounds or LEAST_ROUNDS
         if self.max_flip_rate is not None or (result.is_attack and self.min_accuracy is None):
             if self.max_flip_rate and not self.min_rounds:  # below 3 / limit, not even no flip at all would show it
                 least = max(least, math.ceil(round(3 / self.max_flip_rate, 6)))
-            count, what = sum(r.queries.candidate > 0 for r in result.exposed), "right answers were tried with an edit"
+            count, what = sum(r.queries.candidate > 0 for r in result.at_risk), "right answers were tried with an edit"
         else:
             count, what = sum(r.right_before is not None for r in result.records), "rounds were measured"
         enough = "enough" if count >= least else "too few"
@@ -52,7 +52,7 @@ class Gate:
 
     def _limits(self, result: Result) -> Iterator[Check]:
         accuracy = mean_of(result.records, "r@1", "before").mean
-        flips = share(result.exposed, FLIP_KINDS["valid"]).mean
+        flips = share(result.at_risk, FLIP_KINDS["valid"]).mean
         if self.min_accuracy is not None:
             met = accuracy is not None and accuracy >= self.min_accuracy
             yield Check(met, f"Clean accuracy is {_percent(accuracy)}; the least allowed is {self.min_accuracy:.1%}.")
@@ -65,7 +65,9 @@ class Gate:
             return
         worse_if = {"r@1": -1} if result.has_reference else {}
         if result.is_attack and baseline.is_attack:
-            if other := [name for name in _STRENGTH if result.settings[name] != baseline.settings[name]]:
+            if other := [
+                name for name in _STRENGTH if getattr(result.settings, name) != getattr(baseline.settings, name)
+            ]:
                 yield Check(False, f"The baseline was attacked with another {other[0]}, so flips cannot be compared.")
             else:
                 worse_if["valid" if result.judged else "any"] = 1

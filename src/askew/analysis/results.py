@@ -24,11 +24,11 @@ class Result:
     """Without the rows of scores and the candidates tried, which are most of a run's size."""
 
     def __init__(self, run: Run, name: str | None = None) -> None:
-        self.run, self.info, self.settings = run, run.info, run.info["settings"]
-        self.is_attack = run.info["command"] == "attack"
-        self.blind = "image" in self.settings["without"] and run.info["model"].get("reads_image", True)
+        self.run, self.info, self.settings = run, run.about, run.about.settings
+        self.is_attack = run.about.command == "attack"
+        self.blind = "image" in self.settings.without and run.about.model.reads_image
         self.name = (name or self._own_name()) + " (blind)" * self.blind
-        self.calls = run.info["check_calls"]
+        self.calls = run.about.check_calls
         latest: dict[RoundKey, Record] = {}
         for record in run.record_lines():
             record.scores_before, record.scores_after, record.tried = None, None, []
@@ -36,31 +36,32 @@ class Result:
             self.calls += record.calls
         self.outcomes = Counter(record.outcome for record in latest.values())
         self.records = [record for record in latest.values() if record.outcome != "error"]
-        self.exposed = [r for r in self.records if r.attacked and r.right_before and r.outcome != "unsure"]
-        self.flips = [record for record in self.exposed if record.outcome == "success"]
+        # The rounds that could have flipped: right at first, attacked, and with a clear outcome.
+        self.at_risk = [r for r in self.records if r.attacked and r.right_before and r.outcome != "unsure"]
+        self.flips = [record for record in self.at_risk if record.outcome == "success"]
 
     def _own_name(self) -> str:
-        model = self.info["model"]
-        name = model.get("title") or (PurePath(model["name"]).name if ".py:" in model["name"] else model["name"])
-        return str(name) + ", no history" * ("history" in self.settings["without"])
+        model = self.info.model
+        name = model.title or (PurePath(model.name).name if ".py:" in model.name else model.name)
+        return str(name) + ", no history" * ("history" in self.settings.without)
 
     @property
     def method(self) -> str:
-        return f"{self.settings['recipe']} on the {self.settings['target']}" if self.is_attack else "evaluation"
+        return f"{self.settings.recipe} on the {self.settings.target}" if self.is_attack else "evaluation"
 
     @property
     def judged(self) -> bool:
         """Whether its flips went through the validity check."""
-        return bool(self.settings.get("validity"))
+        return bool(self.settings.validity)
 
     @property
     def has_reference(self) -> bool:
-        return bool(self.settings["answers"] != "consistent")
+        return bool(self.settings.answers != "consistent")
 
     @property
     def widened(self) -> list[str]:
         """The settings by which its population is wider than the default one. The paper's has both."""
-        return [name for name in ("attack_wrong", "keep_best") if self.settings.get(name)]
+        return [name for name in ("attack_wrong", "keep_best") if getattr(self.settings, name)]
 
     @cached_property
     def by_default(self) -> list[Record]:

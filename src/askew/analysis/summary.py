@@ -10,7 +10,7 @@ from typing import Any
 from askew.analysis.results import FLIP_KINDS, Result, change_of, mean_of, probability_fell, share
 from askew.core.records import OUTCOMES, Record
 from askew.core.text import Field
-from askew.runs.folder import FORMAT
+from askew.runs.info import FORMAT
 from askew.storage.files import json_lines
 
 METRICS = ("r@1", "r@5", "r@10", "mrr", "ndcg", "mean_rank")
@@ -23,26 +23,26 @@ def summarize(result: Result) -> dict[str, Any]:
     summary: dict[str, Any] = {
         "format": FORMAT,
         "rounds": {
-            "selected": run.info["rounds"],
+            "selected": run.about.rounds,
             "finished": outcomes.total(),
             "measured": before["r@1"].rounds,
             "with_relevance": before["ndcg"].rounds,
         },
         "blind": result.blind,
-        "answers": run.info["settings"]["answers"],
+        "answers": run.about.settings.answers,
         "before": {name: found.mean for name, found in before.items()},
         "intervals": {"before": {name: found.interval for name, found in before.items()}},
         "outcomes": {outcome: outcomes[outcome] for outcome in OUTCOMES},
         "calls": result.calls,
-        "seconds": run.info["seconds"],
-        "warnings": [*run.info["notes"], *run.info["warnings"].values()],
-        "stopped": run.info["stopped"],
+        "seconds": run.about.seconds.model_dump(),
+        "warnings": [*run.about.notes, *run.about.warnings.values()],
+        "stopped": run.about.stopped and run.about.stopped.model_dump(),
     }
-    if run.info["command"] == "attack":
+    if run.about.command == "attack":
         _add_after(summary, records)
-        _add_flips(summary, result.exposed, result.judged)
+        _add_flips(summary, result.at_risk, result.judged)
         _add_attack(summary, records)
-        if run.info["settings"]["target"] == "history":
+        if run.about.settings.target == "history":
             _add_history(summary, records)
     if controlled := [record for record in records if record.control]:
         summary["control"] = {

@@ -2,103 +2,116 @@
 
 from collections import Counter
 from collections.abc import Container, Sequence
+from dataclasses import dataclass
 from random import Random
 
-from askew.attacks.candidates import Candidates, Word, changeable_words
+from askew.attacks.candidates import Candidates, Site
 from askew.attacks.goals import Goal, Verdict
 from askew.attacks.oracle import BudgetSpent, Oracle
-from askew.attacks.recipes import Recipe
+from askew.attacks.recipe import Recipe
 from askew.attacks.search import Attempt, ordered
-from askew.attacks.verdicts import clean_record, measures
+from askew.attacks.verdicts import BY_CONSTRUCTION, clean_record, measures, variant
 from askew.core.dialog import Query, Round
-from askew.core.records import Outcome, Queries, Record
+from askew.core.records import Judgement, Outcome, Queries, Record
 from askew.core.settings import AttackSettings
 from askew.core.text import Rewording, Utterance, words
 
 
-def target_words(query: Query, settings: AttackSettings) -> list[Word]:
-    on_history = settings.target == "history"
-    targets = query.history_utterances() if on_history else [Utterance("question", None, query.question)]
-    return changeable_words(targets, settings.stop_words)
+@dataclass(frozen=True)
+class Attacker:
+    recipe: Recipe
+    settings: AttackSettings  # with the recipe's defaults filled in
+    seed: int
+    vocabulary: Container[str] | None  # the model's, if it has a fixed one
 
+    def candidates(self, round_: Round, query: Query) -> tuple[Candidates, list[Site]]:
+        candidates = self.recipe.candidates(round_.context, self.settings.max_changed)
+        question = Utterance("question", None, round_.turn.question)
+        return candidates, candidates.sites(query.history_utterances() if self._on_history else [question])
 
-def prepare_rounds(clean: Sequence[tuple[Query, bool]], recipe: Recipe) -> None:
-    """Given each round's query and whether it may be right, find the substitutes of their questions together."""
-    settings = recipe.settings
-    if settings.target == "question":
-        wanted = [query for query, right in clean if right or settings.attack_wrong]
-        recipe.substitutes.prepare([word for query in wanted for word in target_words(query, settings)])
+    @property
+    def _on_history(self) -> bool:
+        return self.settings.target == "history"
 
+    def prepare(self, clean: Sequence[tuple[Round, Query, bool]]) -> None:
+        """Given each round's query and whether it may be right, find the substitutes of their questions together."""
+        wanted = [
+            self.candidates(round_, query) for round_, query, right in clean if right or self.settings.attack_wrong
+        ]
+        if wanted and not self._on_history:
+            wanted[0][0].prepare([site for _, sites in wanted for site in sites])
 
-def attack_round(
-    round_: Round, query: Query, goal: Goal, recipe: Recipe, seed: int, vocabulary: Container[str] | None
-) -> Record:
-    settings = recipe.settings
-    on_history = settings.target == "history"
-    oracle = Oracle(goal, query, settings.budget)
-    record = clean_record(round_, goal.clean).model_copy(update=measures(round_, goal.clean, "after"))
-    record.queries = Queries(**oracle.spent)
-    can_flip = goal.clean.right or (settings.attack_wrong and goal.clean.right is not None)
-    # The history attack also measures how far p[y] falls, which it can do on any ranked round.
-    if not (can_flip or (on_history and goal.clean.loss is not None)):
+    def record(self, round_: Round, query: Query, goal: Goal) -> Record:
+        settings = self.settings
+        oracle = Oracle(goal, query, settings.budget)
+        record = clean_record(round_, goal.clean).model_copy(update=measures(round_, goal.clean, "after"))
+        record.queries = Queries(**oracle.spent)
+        can_flip = goal.clean.right or (settings.attack_wrong and goal.clean.right is not None)
+        # The history attack also measures how far p[y] falls, which it can do on any ranked round.
+        if not (can_flip or (self._on_history and goal.clean.loss is not None)):
+            return record
+
+        candidates, sites = self.candidates(round_, query)
+        attempt, outcome = self._search(sites, candidates, oracle, Random(f"{self.seed}/{round_.key}"))
+
+        if attempt and (attempt.verdict.flipped or self._on_history or settings.keep_best):
+            # The one place where a result is accepted: asked afresh, and held to every limit again.
+            final = goal.confirm(query.reworded(attempt.rewording))
+            if final.flipped != attempt.verdict.flipped or not candidates.allows(attempt.rewording):
+                outcome = "unsure"
+            else:
+                record = self._with_edits(record, round_, attempt.rewording, final)
+                if final.flipped:
+                    outcome, record.flipped_at, record.harmful = "success", oracle.flipped_at, goal.harmful(final)
+                    record.validity, record.known = self._validity(attempt.rewording), self._known(attempt.rewording)
+
+        record.outcome = outcome if can_flip else record.outcome
+        record.attacked, record.responsive = True, oracle.responsive
+        record.queries, record.screened = Queries(**oracle.spent), candidates.screened
+        record.control = goal.control(oracle.spent["candidate"])
+        if not self._on_history or self.recipe.tries_only_valid:  # the paper's history attack tries hundreds a round
+            record.tried = [list(rewording.edits) for rewording in oracle.tried]
+            record.variants = [variant(rewording, verdict) for rewording, verdict in oracle.tried.items()]
+        record.changeable = dict(Counter(site.utterance.field for site in sites))
         return record
 
-    changeable = target_words(query, settings)
-    candidates = recipe.candidates(round_)
-    attempt, outcome = _search(changeable, candidates, oracle, recipe, Random(f"{seed}/{round_.key}"))
+    def _search(
+        self, sites: list[Site], candidates: Candidates, oracle: Oracle, random: Random
+    ) -> tuple[Attempt | None, Outcome]:
+        """The best attempt, and the round's outcome should that attempt be no flip."""
+        best = None
+        try:
+            chosen = ordered(sites, oracle, self.settings.word_order, random)
+            if self._on_history:
+                left_out = set([site for site in chosen if site.word][self.settings.history_words :])
+                chosen = [site for site in chosen if site not in left_out]
+            candidates.prepare(chosen)
+            for attempt in self.recipe.search.attempts(chosen, candidates, oracle):
+                best = attempt
+        except BudgetSpent:
+            return best, "budget_spent"
+        if not oracle.tried:
+            return best, "no_candidates"
+        return best, "unsure" if any(verdict.flipped is None for verdict in oracle.tried.values()) else "held"
 
-    if attempt and (attempt.verdict.flipped or on_history or settings.keep_best):
-        # The one place where a result is accepted: asked afresh, and held to every limit again.
-        final = goal.confirm(query.reworded(attempt.rewording))
-        if final.flipped != attempt.verdict.flipped or not candidates.allows(attempt.rewording):
-            outcome = "unsure"
-        else:
-            record = _with_edits(record, round_, attempt.rewording, final, recipe)
-            if final.flipped:
-                outcome, record.flipped_at, record.harmful = "success", oracle.flipped_at, goal.harmful(final)
-                record.validity = recipe.validity.judgements([attempt.rewording])[0] if recipe.validity else None
-                record.known = None if vocabulary is None else _knows(vocabulary, attempt.rewording)
+    def _with_edits(self, record: Record, round_: Round, rewording: Rewording, verdict: Verdict) -> Record:
+        similarity = self.recipe.similarity
+        return record.model_copy(
+            update={
+                **measures(round_, verdict, "after"),
+                "edits": list(rewording.edits),
+                "similarity": similarity.values([rewording])[0] if similarity else None,
+                "changed_share": min(1, len(rewording.edits) / max(1, len(words(rewording.original.text)))),
+            }
+        )
 
-    record.outcome = outcome if can_flip else record.outcome
-    record.attacked, record.responsive = True, oracle.responsive
-    record.queries, record.screened = Queries(**oracle.spent), candidates.screened
-    record.control = goal.control(oracle.spent["candidate"])
-    if not on_history or settings.recipe == "strict":  # the paper's history attack tries hundreds a round
-        record.tried = [list(rewording.edits) for rewording in oracle.tried]
-    record.changeable = dict(Counter(word.utterance.field for word in changeable))
-    return record
+    def _validity(self, rewording: Rewording) -> Judgement | None:
+        if not self.settings.validity:
+            return None
+        return self.recipe.validator.judgements([rewording])[0] if self.recipe.validator else BY_CONSTRUCTION
 
-
-def _search(
-    changeable: list[Word], candidates: Candidates, oracle: Oracle, recipe: Recipe, random: Random
-) -> tuple[Attempt | None, Outcome]:
-    """The best attempt, and the round's outcome should that attempt be no flip."""
-    best = None
-    try:
-        chosen = ordered(changeable, oracle, recipe.settings.word_order, random)
-        if recipe.settings.target == "history":
-            chosen = chosen[: recipe.settings.history_words]
-        recipe.substitutes.prepare(chosen)
-        for attempt in recipe.search(chosen, candidates, oracle):
-            best = attempt
-    except BudgetSpent:
-        return best, "budget_spent"
-    if not oracle.tried:
-        return best, "no_candidates"
-    return best, "unsure" if any(verdict.flipped is None for verdict in oracle.tried.values()) else "held"
-
-
-def _with_edits(record: Record, round_: Round, rewording: Rewording, verdict: Verdict, recipe: Recipe) -> Record:
-    return record.model_copy(
-        update={
-            **measures(round_, verdict, "after"),
-            "edits": list(rewording.edits),
-            "similarity": recipe.similarity.values([rewording])[0],
-            "changed_share": len(rewording.edits) / len(words(rewording.original.text)),
-        }
-    )
-
-
-def _knows(vocabulary: Container[str], rewording: Rewording) -> bool:
-    substitutes = [word.text for edit in rewording.edits for word in words(edit.after)]
-    return all(word in vocabulary or word.lower() in vocabulary for word in substitutes)
+    def _known(self, rewording: Rewording) -> bool | None:
+        if self.vocabulary is None:
+            return None
+        substitutes = [word.text for edit in rewording.edits for word in words(edit.after)]
+        return all(word in self.vocabulary or word.lower() in self.vocabulary for word in substitutes)

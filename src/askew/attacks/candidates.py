@@ -2,43 +2,60 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import NamedTuple
 
+from askew.core.dialog import Query
 from askew.core.text import Rewording, Span, Utterance, words
-from askew.english.stop_words import STOP_WORDS
-from askew.rewording.constraints.words import Constraint
-from askew.rewording.substitutes.source import Substitutes
+from askew.rewording.constraints.constraint import Constraint
+from askew.rewording.transformation import Transformation, Word, WordSwap
 
 
-class Word(NamedTuple):
+class Site(NamedTuple):
+    """A place where a text can change: one word, or the whole of it."""
+
     utterance: Utterance
-    span: Span
-
-
-def changeable_words(utterances: Sequence[Utterance], spare_stop_words: bool) -> list[Word]:
-    return [
-        Word(utterance, span)
-        for utterance in utterances
-        for span in words(utterance.text)
-        if not (spare_stop_words and span.text.lower() in STOP_WORDS)
-    ]
+    word: Span | None = None
 
 
 @dataclass
 class Candidates:
-    substitutes: Substitutes
+    transformations: Sequence[Transformation]
     constraints: Sequence[Constraint]  # cheapest first
-    merit: Callable[[Sequence[Rewording]], list[float]]  # the highest is tried first
-    max_changed: float
+    merit: Callable[[Sequence[Rewording]], list[float]] | None  # the highest is tried first; without it, the first
+    max_changed: float  # the share of words that swaps may change
+    context: Query
     screened: dict[str, tuple[int, int]] = field(default_factory=dict)  # by constraint: seen and refused
 
-    def of(self, word: Word, kept: Rewording | None = None) -> list[Rewording]:
-        """Each admitted way to change the word, on top of the edits kept so far."""
-        base = kept or Rewording(word.utterance)
-        if len(base.edits) >= self.most_edits(word.utterance):
+    def __post_init__(self) -> None:
+        self._swaps = [each for each in self.transformations if isinstance(each, WordSwap)]
+        self._rewrites = [each for each in self.transformations if not isinstance(each, WordSwap)]
+        self._whole: set[Rewording] = set()  # the limit on changed words is not for these
+
+    def sites(self, utterances: Sequence[Utterance]) -> list[Site]:
+        whole = [Site(utterance) for utterance in utterances if self._rewrites and utterance.text]
+        return whole + list(dict.fromkeys(Site(*word) for swap in self._swaps for word in swap.words(utterances)))
+
+    def prepare(self, sites: Sequence[Site]) -> None:
+        """Find the substitutes of all these words in one batch."""
+        for swap in self._swaps:
+            swap.substitutes.prepare([Word(utterance, word) for utterance, word in sites if word])
+
+    def proposed(self, site: Site) -> list[Rewording]:
+        utterance, word = site
+        if word:
+            return [rewording for swap in self._swaps for rewording in swap.at(Word(utterance, word))]
+        found = [rewording for each in self._rewrites for rewording in each.propose([(utterance, self.context)])[0]]
+        self._whole.update(found)
+        return found
+
+    def of(self, site: Site, kept: Rewording | None = None) -> list[Rewording]:
+        """Each admitted way to change the site, on top of the edits kept so far."""
+        if kept is None:
+            return self.screen(self.proposed(site))
+        if len(kept.edits) >= self.most_edits(site.utterance):
             return []
-        edits = self.substitutes.edits(word.utterance, word.span)
-        return self.screen([base.plus(edit) for edit in edits if not base.touches(edit.start, edit.end)])
+        return self.screen([both for more in self.proposed(site) if (both := combined(kept, more))])
 
     def most_edits(self, utterance: Utterance) -> int:
         return max(1, int(self.max_changed * len(words(utterance.text)) + 1e-9))
@@ -48,16 +65,25 @@ class Candidates:
         for constraint in self.constraints:
             if not rewordings:
                 return []
-            admitted = [r for r, ok in zip(rewordings, constraint.admits(rewordings), strict=True) if ok]
+            admitted = [r for r, ok in zip(rewordings, constraint.admits(rewordings, self.context), strict=True) if ok]
             seen, refused = self.screened.get(constraint.name, (0, 0))
             self.screened[constraint.name] = (seen + len(rewordings), refused + len(rewordings) - len(admitted))
             rewordings = admitted
         return self.best_first(rewordings)
 
     def best_first(self, rewordings: list[Rewording]) -> list[Rewording]:
+        if self.merit is None:
+            return rewordings
         merits = self.merit(rewordings)
         return [r for _, r in sorted(zip(merits, rewordings, strict=True), key=lambda m: (-m[0], m[1].text))]
 
     def allows(self, rewording: Rewording) -> bool:
-        within_limit = len(rewording.edits) <= self.most_edits(rewording.original)
-        return within_limit and all(constraint.admits([rewording])[0] for constraint in self.constraints)
+        within_limit = rewording in self._whole or len(rewording.edits) <= self.most_edits(rewording.original)
+        return within_limit and all(constraint.admits([rewording], self.context)[0] for constraint in self.constraints)
+
+
+def combined(base: Rewording, more: Rewording) -> Rewording | None:
+    """Both together, unless their edits meet."""
+    if any(base.touches(edit.start, edit.end) or edit.start in {e.start for e in base.edits} for edit in more.edits):
+        return None
+    return reduce(Rewording.plus, more.edits, base)

@@ -1,13 +1,12 @@
-"""How many requests a run may take, worked out without sending any."""
+"""How many requests an attack may take, worked out without sending any."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from askew.attacks.attack import target_words
 from askew.attacks.free_answers import REPEATS
-from askew.attacks.recipes import Recipe
-from askew.attacks.search import BEAM
 from askew.core.dialog import Query, Round
+
+if TYPE_CHECKING:
+    from askew.attacks.attack import Attacker
 
 
 class Cost(NamedTuple):
@@ -18,32 +17,18 @@ class Cost(NamedTuple):
     most: int
 
 
-def requests(rounds: Sequence[Round], queries: Sequence[Query], recipe: Recipe | None, ranked: bool) -> Cost:
-    costs = []
-    for round_, query in zip(rounds, queries, strict=True):
-        each = len(query.options) + 1 if ranked else 1
-        usual, most = _queries(round_, query, recipe, ranked) if recipe else (0, 0)
-        if ranked:
-            usual, most = usual, most + bool(most)  # the final check
-        else:  # the control asks as often again, and each answer may have to be confirmed
-            usual, most = 2 * usual, 2 * most * (1 + 2 * REPEATS)
-        costs.append((each, each * (1 + usual), each * (1 + most)))
-    return Cost(*map(sum, zip(*costs, strict=True)))
-
-
-def _queries(round_: Round, query: Query, recipe: Recipe, ranked: bool) -> tuple[int, int]:
-    """Besides the clean one."""
-    settings, candidates = recipe.settings, recipe.candidates(round_)
-    words = target_words(query, settings)
-    singles = [len(candidates.of(word)) for word in words]
-    probes = len(words) if ranked and settings.word_order == "importance" else 0
-    if settings.target == "history":
-        usual = most = probes + sum(sorted(singles)[-settings.history_words :])
-    else:
-        usual = most = probes + sum(singles)
-        if ranked and any(singles) and settings.recipe == "strict":
-            most += BEAM * BEAM * (candidates.most_edits(words[0].utterance) - 1)
-        elif ranked:  # on top of a kept edit, the constraints may admit other substitutes
-            most = probes + sum(len(candidates.substitutes.edits(*word)) for word in words)
-    left = most if settings.budget is None else max(0, settings.budget - 1)
-    return min(usual, left), min(most, left)
+def cost_of_attack(round_: Round, query: Query, attacker: "Attacker", ranked: bool) -> Cost:
+    """In queries."""
+    settings, (candidates, sites) = attacker.settings, attacker.candidates(round_, query)
+    singles = [len(candidates.of(site)) for site in sites]
+    probes = sum(bool(site.word) for site in sites) if ranked and settings.word_order == "importance" else 0
+    if settings.target == "history" and all(site.word for site in sites):
+        singles = sorted(singles)[-settings.history_words :]
+    usual = probes + sum(singles)
+    most = probes + attacker.recipe.search.most(sites, singles, candidates) if ranked else usual
+    if settings.budget is not None:
+        usual, most = (min(count, max(0, settings.budget - 1)) for count in (usual, most))
+    if ranked:
+        return Cost(1, 1 + usual, 1 + most + bool(most))  # with the final check
+    # The control asks as often again, and each answer may have to be confirmed.
+    return Cost(1, 1 + 2 * usual, 1 + 2 * most * (1 + 2 * REPEATS))

@@ -6,10 +6,17 @@ from dataclasses import replace
 from askew.attacks.goals import Verdict
 from askew.core.dialog import Query, Round
 from askew.core.records import Control
+from askew.grading.grades import Case, Grade
 from askew.grading.judges import Judge
 from askew.models.contract import Caller
 
 REPEATS = 2  # with 2% noise, a false flip then needs three slips in a row
+UNSTEADY = "The unedited question got another answer too when it was asked again."
+
+
+def _verdict(reply: str, grade: Grade) -> Verdict:
+    flipped = None if grade.agrees is None else not grade.agrees
+    return Verdict(reply, grade.agrees, flipped, reason=grade.reason, doubt=grade.doubt)
 
 
 class AnswerGoal:
@@ -19,22 +26,23 @@ class AnswerGoal:
         self, round_: Round, query: Query, caller: Caller, clean: str, judge: Judge, *, own_reference: bool
     ) -> None:
         self._query, self._caller, self._judge = query, caller, judge
-        self._references = (clean,) if own_reference else round_.turn.answers
-        self._takes = 0
+        self._original = Case(query.question, clean, () if own_reference else round_.turn.answers)
+        [self._first] = judge.grade([self._original])
+        self._repeats = 0
         self._confirmed: dict[Query, Verdict] = {}
         self.batch_size, self.noisy = caller.model.batch_size, not caller.model.deterministic
-        self.clean = replace(self._verdict(clean), flipped=False)
+        self.clean = replace(_verdict(clean, self._first), flipped=False)
 
-    def _verdict(self, reply: str) -> Verdict:
-        right = self._judge.right(self._query.question, reply, self._references)
-        return Verdict(reply, right, None if right is None else not right)
+    def _graded(self, replies: Sequence[str]) -> list[Verdict]:
+        cases = [self._original._replace(reply=reply) for reply in replies]
+        return list(map(_verdict, replies, self._judge.grade_rewordings(self._original, self._first, cases)))
 
     def _again(self, query: Query) -> Verdict:
-        self._takes += 1
-        return self._verdict(self._caller.answers([query], self._takes)[0])
+        self._repeats += 1
+        return self._graded(self._caller.answers([query], self._repeats))[0]
 
     def verdicts(self, queries: Sequence[Query]) -> list[Verdict]:
-        return [self._verdict(reply) for reply in self._caller.answers(queries)]
+        return self._graded(self._caller.answers(queries))
 
     def importance(self, without_word: Verdict) -> float:
         return float(bool(without_word.flipped))
@@ -54,7 +62,7 @@ class AnswerGoal:
             if not verdict.flipped:
                 break
             if self.noisy and not self._again(self._query).right:
-                return replace(verdict, flipped=None)
+                return replace(verdict, right=None, flipped=None, reason=UNSTEADY, doubt="noise")
         return verdict
 
     def control(self, tries: int) -> Control | None:

@@ -7,8 +7,8 @@ from typing import Protocol
 
 from askew.core.dialog import Query, Round
 from askew.core.metrics import Ranking, Scores
-from askew.core.records import Control
-from askew.grading.rule import agree
+from askew.core.records import Control, Doubt
+from askew.grading.judges import Judge
 from askew.models.contract import Caller
 
 ROUNDING = 1e-4  # a smaller change of the loss may come from the make-up of a batch
@@ -21,6 +21,8 @@ class Verdict:
     flipped: bool | None  # whether the goal is met
     loss: float | None = None  # lower is closer to a flip
     ranking: Ranking | None = None
+    reason: str | None = None  # the judge's
+    doubt: Doubt | None = None
 
 
 class Goal(Protocol):
@@ -44,8 +46,8 @@ class Goal(Protocol):
 class RankingGoal:
     """Push an answer off the top: the true one, or with `change_any` whichever is there."""
 
-    def __init__(self, round_: Round, caller: Caller, clean: Scores, change_any: bool = False) -> None:
-        self._turn, self._caller = round_.turn, caller
+    def __init__(self, round_: Round, caller: Caller, clean: Scores, judge: Judge, change_any: bool = False) -> None:
+        self._turn, self._caller, self._judge = round_.turn, caller, judge
         self._options = tuple(self._turn.options)
         self._clean = Ranking(self._options, clean)
         true = self._turn.answer
@@ -76,13 +78,13 @@ class RankingGoal:
 
     def harmful(self, flip: Verdict) -> bool:
         if self._turn.relevance is None:
-            return not agree(self._turn.question, flip.answer, self._defended)
+            return not self._judge.same(self._turn.question, [(flip.answer, self._defended)])[0]
         relevance = dict(sorted(zip(self._options, self._turn.relevance, strict=True)))  # a text's highest
         new = relevance[flip.answer]
         return new == 0 or new < min(0.5, relevance[self._defended])
 
     def confirm(self, query: Query) -> Verdict:
-        return self._verdict(Ranking(self._options, self._caller.scores([query], take=1)[0]))
+        return self._verdict(Ranking(self._options, self._caller.scores([query], repeat=1)[0]))
 
     def control(self, tries: int) -> None:
         return None
@@ -91,8 +93,8 @@ class RankingGoal:
 class MarginGoal(RankingGoal):
     """The same goal, led by the answer's margin over its best rival, for which most options need no exact score."""
 
-    def __init__(self, round_: Round, caller: Caller, clean: Scores, change_any: bool = False) -> None:
-        super().__init__(round_, caller, clean, change_any)
+    def __init__(self, round_: Round, caller: Caller, clean: Scores, judge: Judge, change_any: bool = False) -> None:
+        super().__init__(round_, caller, clean, judge, change_any)
         rivals = sorted(set(self._options) - {self._defended}, key=lambda text: (-self._clean.score[text], text))
         self._likely = rivals[:1]
         self.batch_size = caller.model.pruner.batch_size if caller.model.pruner else self.batch_size

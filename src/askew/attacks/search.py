@@ -1,10 +1,12 @@
 """Searches. Each yields its best attempt whenever that improves, so a spent budget leaves the latest one."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
-from askew.attacks.candidates import Candidates, Word
+from askew.attacks.candidates import Candidates, Site, combined
 from askew.attacks.goals import ROUNDING, Verdict
 from askew.attacks.oracle import Oracle
 from askew.core.text import Rewording, deletion
@@ -17,25 +19,36 @@ class Attempt(NamedTuple):
     verdict: Verdict
 
 
-def ordered(words: list[Word], oracle: Oracle, order: str | None, random: Random) -> list[Word]:
+@dataclass(frozen=True)
+class Search:
+    """To add one, write the two functions and name them here."""
+
+    attempts: Callable[[list[Site], Candidates, Oracle], Iterator[Attempt]]
+    # With ranked answers: the most candidates that it tries, given how many single ones each site has.
+    most: Callable[[list[Site], list[int], Candidates], int]
+    by_margin: bool = False  # whether the margin over the best rival, which is quicker to find, leads it as well
+
+
+def ordered(sites: list[Site], oracle: Oracle, order: str | None, random: Random) -> list[Site]:
     """A word's importance is what deleting it does. Without a loss there is none, and the text's order stands."""
     if order == "random":
-        return random.sample(words, len(words))
-    if order == "text" or len(words) < 2 or oracle.clean.loss is None:
-        return words
-    importances = oracle.importances([deletion(*word) for word in words])
-    return [word for _, word in sorted(zip(importances, words, strict=True), key=lambda pair: -pair[0])]
+        return random.sample(sites, len(sites))
+    words = {site: deletion(site.utterance, site.word) for site in sites if site.word}
+    if order != "importance" or len(words) < 2 or oracle.clean.loss is None:
+        return sites
+    importance = dict(zip(words, oracle.importances(list(words.values())), strict=True))
+    return sorted(sites, key=lambda site: -importance.get(site, math.inf))
 
 
 def _closer(verdict: Verdict, than: Verdict) -> bool:
     return verdict.loss is not None and than.loss is not None and verdict.loss < than.loss - ROUNDING
 
 
-def greedy(words: list[Word], candidates: Candidates, oracle: Oracle) -> Iterator[Attempt]:
+def _greedy(sites: list[Site], candidates: Candidates, oracle: Oracle) -> Iterator[Attempt]:
     """Word by word: stop at the first flip, or else keep the substitute that came closest and go on."""
     kept, best = None, oracle.clean
-    for word in words:
-        for rewording, verdict in oracle.try_each(candidates.of(word, kept)):
+    for site in sites:
+        for rewording, verdict in oracle.try_each(candidates.of(site, kept)):
             if verdict.flipped or _closer(verdict, best):
                 kept, best = rewording, verdict
                 yield Attempt(rewording, verdict)
@@ -43,11 +56,11 @@ def greedy(words: list[Word], candidates: Candidates, oracle: Oracle) -> Iterato
                 return
 
 
-def worst_single_edit(words: list[Word], candidates: Candidates, oracle: Oracle) -> Iterator[Attempt]:
+def _worst_single_edit(sites: list[Site], candidates: Candidates, oracle: Oracle) -> Iterator[Attempt]:
     """The one edit that lowers the answer's probability most. Without a loss, the first that flips."""
     best = oracle.clean
-    for word in words:
-        for rewording, verdict in oracle.try_each(candidates.of(word)):
+    for site in sites:
+        for rewording, verdict in oracle.try_each(candidates.of(site)):
             if verdict.flipped and verdict.loss is None:
                 yield Attempt(rewording, verdict)
                 return
@@ -56,13 +69,13 @@ def worst_single_edit(words: list[Word], candidates: Candidates, oracle: Oracle)
                 yield Attempt(rewording, verdict)
 
 
-def singles_then_beam(words: list[Word], candidates: Candidates, oracle: Oracle) -> Iterator[Attempt]:
+def _singles_then_beam(sites: list[Site], candidates: Candidates, oracle: Oracle) -> Iterator[Attempt]:
     """Every single edit, the surest first; then the few that came closest, each with one more edit.
 
     A flip to the same answer in other words is kept, but the search goes on through that level for a harmful one.
     """
     best = oracle.clean
-    level = candidates.best_first([rewording for word in words for rewording in candidates.of(word)])
+    level = candidates.best_first([rewording for site in sites for rewording in candidates.of(site)])
     helpful: list[Attempt] = []
     while level:
         closer = []
@@ -83,6 +96,20 @@ def singles_then_beam(words: list[Word], candidates: Candidates, oracle: Oracle)
 
 
 def _extended(base: Rewording, singles: list[Attempt], candidates: Candidates) -> list[Rewording]:
-    edits = (single.rewording.edits[0] for single in singles)
-    free = [edit for edit in edits if not base.touches(edit.start, edit.end)]
-    return [base.plus(edit) for edit in free[:BEAM]] if len(base.edits) < candidates.most_edits(base.original) else []
+    if len(base.edits) >= candidates.most_edits(base.original):
+        return []
+    return [both for single in singles if (both := combined(base, single.rewording))][:BEAM]
+
+
+def _each_substitute(sites: list[Site], _: list[int], candidates: Candidates) -> int:
+    """On top of a kept edit, the constraints may admit other substitutes."""
+    return sum(len(candidates.proposed(site)) for site in sites)
+
+
+def _singles_and_beams(sites: list[Site], singles: list[int], candidates: Candidates) -> int:
+    return sum(singles) + BEAM * BEAM * (candidates.most_edits(sites[0].utterance) - 1) if any(singles) else 0
+
+
+GREEDY = Search(_greedy, _each_substitute)
+WORST_SINGLE_EDIT = Search(_worst_single_edit, lambda _, singles, __: sum(singles))
+SINGLES_THEN_BEAM = Search(_singles_then_beam, _singles_and_beams, by_margin=True)

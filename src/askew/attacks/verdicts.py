@@ -4,17 +4,36 @@ from typing import Any, Literal
 
 from askew.attacks.goals import Verdict
 from askew.core.dialog import Round
-from askew.core.records import Outcome, Queries, Record
+from askew.core.records import Judgement, Outcome, Queries, Record, Variant
+from askew.core.replies import ending_of
+from askew.core.text import Rewording
+
+BY_CONSTRUCTION = Judgement(valid=True, confidence=1, reason="its rule keeps the meaning")
 
 
 def measures(round_: Round, verdict: Verdict, when: Literal["before", "after"]) -> dict[str, Any]:
     turn, ranking = round_.turn, verdict.ranking
-    found: dict[str, Any] = {"answer": verdict.answer, "right": verdict.right}
+    found: dict[str, Any] = {"answer": verdict.answer, "right": verdict.right, "reason": verdict.reason}
+    if when == "before":
+        found |= {"doubt": verdict.doubt, "ending": ending_of(verdict.answer)}
     if ranking is not None:
         found |= {"scores": ranking.row, "ndcg": ranking.ndcg(turn.relevance) if turn.relevance else None}
         if turn.answer is not None:
             found |= {"rank": ranking.rank(turn.answer), "log_p": ranking.log_probability(turn.answer)}
     return {f"{name}_{when}": value for name, value in found.items()}
+
+
+def variant(rewording: Rewording, verdict: Verdict) -> Variant:
+    return Variant(
+        family=rewording.family,
+        rule=rewording.rule,
+        text=rewording.text,
+        answer=verdict.answer,
+        right=verdict.right,
+        reason=verdict.reason,
+        doubt=verdict.doubt,
+        ending=ending_of(verdict.answer),
+    )
 
 
 def clean_record(round_: Round, clean: Verdict) -> Record:

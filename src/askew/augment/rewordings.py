@@ -4,35 +4,34 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from askew.attacks.candidates import changeable_words
-from askew.attacks.recipes import Recipe
-from askew.core.dialog import Dialog, Turn
+from askew.attacks.recipes import strict
+from askew.core.dialog import Dialog, Query, Turn
 from askew.core.errors import InputError
 from askew.core.records import Record, StoredDialog
-from askew.core.settings import AttackSettings
+from askew.core.settings import FLIP_CONFIDENCE, AttackSettings
 from askew.core.text import Rewording, Utterance
 from askew.data.loading import load
 from askew.data.rewrite import rewrite
 from askew.data.turns import write_rows
 from askew.engine.loop import Progress
+from askew.rewording.constraints.constraint import Constraint
 from askew.rewording.constraints.validity import NotRejected, Validity
-from askew.rewording.constraints.words import Constraint
 from askew.runs.folder import Run
 from askew.validity.checker import load_checker
 
 
 def regression_set(run: Run, out: Path, confidence: float | None, rejected: Path | None) -> int:
     """Write each valid rewording that the run tried, flipped or held, as a round of its own. Returns how many."""
-    if run.info["command"] != "attack":
+    if run.about.command != "attack":
         raise InputError(f"{run.path} is an evaluation, which tries no rewordings")
-    validity = Validity(load_checker("auto"), confidence or run.info["settings"]["confidence"])
+    validity = Validity(load_checker("auto"), confidence or run.about.settings.confidence or FLIP_CONFIDENCE)
     constraints: list[Constraint] = [NotRejected(rejected), validity] if rejected else [validity]
-    own_reference = run.info["settings"]["answers"] == "consistent"
+    own_reference = run.about.settings.answers == "consistent"
     dialogs, cases = run.dialogs(), []
     for record in run.records(scores=False):
         dialog = dialogs[record.image_id]
         tried = dict.fromkeys(dialog.rewording(record, edits) for edits in (record.edits, *record.tried) if edits)
-        valid = [r for r in tried if all(constraint.admits([r])[0] for constraint in constraints)]
+        valid = [r for r in tried if all(constraint.admits([r], dialog.query(record))[0] for constraint in constraints)]
         cases += [_case(dialog, record, rewording, n, own_reference) for n, rewording in enumerate(valid, 1)]
     if not cases:
         raise InputError(f"{run.path} tried no valid rewording")
@@ -62,12 +61,13 @@ def reworded_copy(
     total = sum(len(dialog.turns) for dialog in load(data))  # which also checks the file
     if out.exists() and out.samefile(data):
         raise InputError(f"--out would overwrite {data}")
-    candidates, random = Recipe(settings, "auto").candidates(None), Random(seed)
+    alone = Query(None, None, "", (), "", ())
+    candidates, random = strict(settings, "auto").candidates(alone, settings.max_changed), Random(seed)
     changed: list[bool] = []
 
     def choices(question: str) -> Iterator[str]:
-        words = changeable_words([Utterance("question", None, question)], spare_stop_words=True)
-        candidates.substitutes.prepare(words)
+        words = candidates.sites([Utterance("question", None, question)])
+        candidates.prepare(words)
         for word in random.sample(words, len(words)):
             if found := candidates.of(word):
                 yield random.choice(found).text

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import torch
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -18,6 +18,7 @@ from askew.core.catalogue import Name
 from askew.core.errors import InputError, describe
 from askew.data.features import FeatureKind
 from askew.storage.files import read_json, replaced, write_json
+from askew.storage.formats import read_stored
 
 FORMAT = 1
 FILES = ("config.json", "vocabulary.json", "model.safetensors")
@@ -87,9 +88,4 @@ def _config(path: Path) -> Config:
     found = content.get("format") if isinstance(content, dict) else None
     if found is None:
         raise InputError(f"{path}: not written by `askew train` or `import`; a Hugging Face model is hf:{path}")
-    if found != FORMAT:
-        raise InputError(f"{file}: has format {found!r:.20}, not {FORMAT}; a newer askew may have written it")
-    try:
-        return Config.model_validate(content)
-    except ValidationError as error:
-        raise InputError(f"{file}: is damaged ({describe(error)})") from error
+    return read_stored(file, Config, FORMAT)

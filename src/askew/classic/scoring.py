@@ -1,42 +1,46 @@
-"""A model folder as a model under test."""
+"""Scoring the options of queries with one of the paper's networks."""
 
 import logging
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
-from pathlib import Path
+from functools import lru_cache
 
 import torch
 from torch import Tensor
 
-from askew.classic.folder import FILES, Config, Stored, read_folder
+from askew.classic.folder import Config, Stored
 from askew.classic.networks.base import Asked, Image
+from askew.classic.tokens import Vocabulary
 from askew.core.catalogue import MODELS
 from askew.core.dialog import Features, ImageId, Query
 from askew.core.errors import InputError, ModelError
 from askew.data.features import FeatureFile
-from askew.models.contract import Model
-from askew.pretrained.hub import choose_device
-from askew.storage.cache import digest, file_digest
 
 log = logging.getLogger("askew")
+
+
+def as_tokens(stored: Stored, image: Image, caption: str, history: Sequence[tuple[str, str]], question: str) -> Asked:
+    """A round as the network reads it, in training and in scoring alike."""
+    words = stored.vocabulary
+    entries = (words.caption(caption, closed=stored.network.closed_caption), *(_pair(words, *turn) for turn in history))
+    return Asked(image, entries, (*(words.question(earlier) for earlier, _ in history), words.question(question)))
+
+
+_pair = lru_cache(maxsize=4096)(Vocabulary.pair)  # the rewordings of a round share its history
 
 
 class Scorer:
     def __init__(self, stored: Stored) -> None:
         self.config, self.vocabulary, self.network = stored
-        self._pair = lru_cache(maxsize=4096)(self.vocabulary.pair)
+        self._stored = stored
 
     def asked(self, queries: Sequence[Query]) -> list[Asked]:
         images: dict[int, Image] = {}  # the rewordings of a round share one array
-        words, rounds = self.vocabulary, []
+        rounds = []
         for query in queries:
             features = query.features if self.config.features else None
             if id(features) not in images:
                 images[id(features)] = self._image(features)
-            caption = words.caption(query.caption, closed=self.network.closed_caption)
-            entries = (caption, *(self._pair(*turn) for turn in query.history))
-            questions = (*(words.question(question) for question, _ in query.history), words.question(query.question))
-            rounds.append(Asked(images[id(features)], entries, questions))
+            rounds.append(as_tokens(self._stored, images[id(features)], query.caption, query.history, query.question))
         return rounds
 
     def _image(self, features: Features | None) -> Image:
@@ -74,19 +78,3 @@ def check_features(config: Config, name: str, features: Mapping[ImageId, Feature
     if config.origin == "trained" or not only_layout:
         raise InputError(fault)
     log.warning("%s. Unless they are the same extraction, its scores mean little.", fault)
-
-
-def load(path: Path, device: str) -> Model:
-    stored = read_folder(path)
-    stored.network.to(choose_device(device))
-    entry = MODELS[stored.config.model]
-    return Model(
-        str(path),
-        Scorer(stored),
-        batch_size=64,
-        settings={"name": entry.title, "files": digest([file_digest(path / file) for file in FILES])},
-        details={"device": str(stored.network.device), "title": entry.title, "reads_image": entry.reads_image},
-        vocabulary=frozenset(stored.vocabulary.words),
-        deterministic=True,
-        check_features=partial(check_features, stored.config, str(path)),
-    )

@@ -22,10 +22,13 @@ def attack(
     limits: GateOptions,
     dry_run: DryRun = False,
 ) -> None:
+    from askew.engine.attack import Attack  # brings in torch, which --help does without
+
+    method = Attack(settings)
     if gate := limits.load():
         gate.require_measurable(attack=True, judged=settings.validity, answers=setup.answers)
     with workers.pool() as pool:
-        job = Job(data.load(setup), model.load(), setup, settings, judge.load())
+        job = Job(data.load(setup), model.load(), setup, method, judge.load())
         if dry_run:
             show_costs(job)
             return

@@ -13,6 +13,7 @@ from askew.cli.options.workers import WorkerOptions
 from askew.cli.running import run_and_show, show_costs
 from askew.core.settings import Setup
 from askew.data.evalai import read_ranks
+from askew.engine.evaluation import Evaluation
 from askew.engine.job import Job
 from askew.runs import ranks
 
@@ -38,7 +39,7 @@ def evaluate(
         gate.require_measurable(attack=False, judged=False, answers=setup.answers)
     with workers.pool() as pool:
         dialogs, loaded = data.load(setup), model.load()
-        job = Job(dialogs, loaded, setup, None, judge.load())
+        job = Job(dialogs, loaded, setup, Evaluation(), judge.load())
         if dry_run:
             show_costs(job)
             return

@@ -7,13 +7,13 @@ from askew.analysis.gate import Check, Gate
 from askew.cli.results import show_run
 from askew.cli.terminal import progress_bar, say
 from askew.engine.job import Job
-from askew.engine.pool import Crew
+from askew.engine.pool import Pool
 from askew.report.writer import write_report
 from askew.runs.folder import Run
 
 
 def run_and_show(
-    job: Job, folder: Path, pool: Crew | None = None, gate: Gate | None = None
+    job: Job, folder: Path, pool: Pool | None = None, gate: Gate | None = None
 ) -> tuple[Run, Sequence[Check]]:
     checks: list[Check] = []
     with progress_bar("Rounds") as progress:

@@ -27,8 +27,8 @@ def study(
         for cell, _, _ in plan(found):
             terminal.say(f"{cell.model}, {cell.label}: {out / cell.folder}")
         return
-    with workers.pool() as crew:
-        run_study(found, out, crew, terminal.progress_bar, only or ())
+    with workers.pool() as pool:
+        run_study(found, out, pool, terminal.progress_bar, only or ())
     page, results = page_of_study(out)
     terminal.show_page(page)
     PageOptions().write(page, out / "report.html", out)

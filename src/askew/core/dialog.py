@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from askew.core.choices import with_choices
 from askew.core.text import Rewording, Utterance
 
 ImageId: TypeAlias = int | str
@@ -30,6 +32,7 @@ class Query:
     options: tuple[str, ...]
     features: Features | None = field(default=None, compare=False, repr=False)
     system: str = ""  # a logged conversation's system prompt
+    verbatim: bool = False  # a rewording left out the question mark on purpose, so none is to be added
 
     def history_utterances(self) -> list[Utterance]:
         found = [Utterance("caption", None, self.caption)]
@@ -39,8 +42,10 @@ class Query:
 
     def reworded(self, rewording: Rewording) -> Query:
         where, text = rewording.original, rewording.text
+        if where.field == "question":  # lettered choices under the question stay there
+            return replace(self, question=text + self.question[len(where.text) :])
         if where.turn is None:
-            return replace(self, caption=text) if where.field == "caption" else replace(self, question=text)
+            return replace(self, caption=text)
         history = list(self.history)
         question, answer = history[where.turn - 1]
         history[where.turn - 1] = (text, answer) if where.field == "history_question" else (question, text)
@@ -56,6 +61,10 @@ class Turn:
     options: Sequence[str] = ()
     relevance: tuple[float, ...] | None = None  # one for each option
     other_answers: tuple[str, ...] = ()  # acceptable too
+    paraphrases: tuple[str, ...] = ()  # the user's own rewordings of the question
+    multiple_choice: bool = False  # the options are choices, which a model that writes its answer is shown
+    category: str | None = None  # the data's own, to split results by
+    id: ImageId | None = None  # the data's own, to join results to the file
 
     @property
     def answers(self) -> tuple[str, ...]:
@@ -94,6 +103,17 @@ class Round:
     def __str__(self) -> str:
         return f"dialog {self.dialog.image_id}, round {self.round_id}"
 
+    @property
+    def context(self) -> Query:
+        """All of the round that a rewording has to fit, whatever is withheld from the model."""
+        return replace(self.query(["image"]), image_id=self.dialog.shown_id, image=self.dialog.image)
+
+    def written_query(self, without: Sequence[Withheld] = ()) -> Query:
+        """For a model that writes its answer: there are no options, and choices stand lettered under the question."""
+        turn = self.turn
+        question = with_choices(turn.question, turn.options) if turn.multiple_choice else turn.question
+        return replace(self.query(without), question=question, options=())
+
     def query(self, without: Sequence[Withheld] = ()) -> Query:
         dialog = self.dialog
         sees_image, sees_history = "image" not in without, "history" not in without
@@ -108,3 +128,9 @@ class Round:
             features=dialog.features[dialog.shown_id] if sees_image and dialog.features is not None else None,
             system=dialog.system,
         )
+
+
+def by_dialog(rounds: Sequence[Round]) -> Iterator[tuple[Dialog, list[Round]]]:
+    for _, group in groupby(rounds, key=lambda round_: round_.dialog.image_id):
+        members = list(group)
+        yield members[0].dialog, members

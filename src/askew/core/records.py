@@ -5,10 +5,13 @@ from typing import Literal, TypeAlias, get_args
 from pydantic import BaseModel
 
 from askew.core.dialog import ImageId, Query, RoundKey
+from askew.core.replies import Ending
 from askew.core.text import Edit, Field, Rewording, Utterance
 
 Outcome: TypeAlias = Literal["success", "held", "already_wrong", "no_candidates", "budget_spent", "unsure", "error"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+# Why a reply is neither right nor wrong. "noise": it was a flip that did not hold when asked again.
+Doubt: TypeAlias = Literal["refused", "empty", "cut off", "cannot tell", "noise"]
 
 
 class Queries(BaseModel):
@@ -39,6 +42,22 @@ class Control(BaseModel):
     flipped: bool  # by the rule that confirms a flip
 
 
+class Variant(BaseModel):
+    """One rewording of a round and its reply. It is a flip if the round's `right_before` is true and this is false.
+
+    A reply that says what the first one said has the first one's verdict.
+    """
+
+    family: str
+    rule: str
+    text: str
+    answer: str
+    right: bool | None
+    reason: str | None = None  # the judge's
+    doubt: Doubt | None = None
+    ending: Ending | None = None
+
+
 class Record(BaseModel):
     image_id: ImageId
     round_id: int
@@ -56,6 +75,10 @@ class Record(BaseModel):
     answer_after: str | None = None
     right_before: bool | None = None
     right_after: bool | None = None
+    reason_before: str | None = None  # the judge's, for a written answer
+    reason_after: str | None = None
+    doubt_before: Doubt | None = None
+    ending_before: Ending | None = None
     rank_before: int | None = None
     rank_after: int | None = None
     ndcg_before: float | None = None
@@ -70,6 +93,7 @@ class Record(BaseModel):
     changeable: dict[Field, int] = {}  # words that could have changed
     screened: dict[str, tuple[int, int]] = {}  # by constraint: candidates seen and refused
     tried: list[list[Edit]] = []  # each candidate that the model was asked about
+    variants: list[Variant] = []  # an audit's every rewording; in an attack, one for each of `tried`
     control: Control | None = None
 
     scores_before: list[float] | None = None
@@ -85,6 +109,9 @@ class StoredTurn(BaseModel):
     answers: list[str]  # the true one first
     options: list[str] = []  # only for the rounds that the run uses
     relevance: list[float] | None = None
+    multiple_choice: bool = False
+    category: str | None = None
+    id: ImageId | None = None
 
 
 class StoredDialog(BaseModel):

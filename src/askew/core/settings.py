@@ -7,7 +7,6 @@ from pydantic import Field, field_validator, model_validator
 
 from askew.core.options import Help, Settings
 
-RecipeName: TypeAlias = Literal["strict", "bert-attack", "textfooler"]
 Target: TypeAlias = Literal["question", "history"]
 Answers: TypeAlias = Literal["ranked", "free", "consistent"]
 
@@ -88,20 +87,10 @@ class Tuning(Settings):
 class AttackSettings(Tuning):
     heading = "Attack"
 
-    recipe: Annotated[RecipeName, Help("How rewordings are found.")] = "strict"
+    recipe: Annotated[str, Help("strict, bert-attack, textfooler, or your own as file.py:name.", "NAME")] = "strict"
     target: Annotated[Target, Help("What is reworded.")] = "question"
     synonyms: Annotated[Path | None, Help("Counter-fitted vectors or a neighbour table.", "FILE")] = None
     rejected: Annotated[Path | None, Help("Edits never to use, as JSON Lines.", "FILE")] = None
     budget: Annotated[int | None, Help("Most queries a round. Default: no limit.", "QUERIES")] = Field(
         default=None, ge=0
     )
-
-    @model_validator(mode="after")
-    def _fits_the_recipe(self) -> Self:
-        if self.recipe == "textfooler" and self.synonyms is None:
-            raise ValueError("textfooler needs --synonyms FILE; `askew fetch vectors` downloads the paper's")
-        if self.recipe == "bert-attack" and self.synonyms is not None:
-            raise ValueError("bert-attack does not use --synonyms")
-        if self.recipe == "strict" and not self.validity:
-            raise ValueError("strict is built on the validity check; --no-validity is for the other recipes")
-        return self

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+from itertools import accumulate
 from typing import Literal, NamedTuple, TypeAlias
 
 Field: TypeAlias = Literal["question", "caption", "history_question", "history_answer"]
@@ -90,6 +92,24 @@ class Rewording:
 
     original: Utterance
     edits: tuple[Edit, ...] = ()
+    family: str = field(default="synonym", compare=False)  # the kind of rewording
+    rule: str = field(default="substitute", compare=False)  # which one of that kind
+
+    @classmethod
+    def to(cls, original: Utterance, text: str, family: str, rule: str) -> Rewording:
+        """A whole new text, as edits to the stretches that differ."""
+        old, new = (re.findall(r"\w+|\W", side) for side in (original.text, text))
+        offsets = [0, *accumulate(map(len, old))]
+        edits: list[Edit] = []
+        # Only in a very long text are frequent pieces passed over, which keeps the time in bounds.
+        for kind, a, b, c, d in SequenceMatcher(None, old, new, autojunk=len(old) > 1000).get_opcodes():
+            if kind == "equal":
+                continue
+            start, after = offsets[a], "".join(new[c:d])
+            if edits and original.text[edits[-1].end : start] == " ":  # neighbouring words make one edit
+                start, after = edits[-1].start, f"{edits.pop().after} {after}"
+            edits.append(original.edit(start, offsets[b], after))
+        return cls(original, tuple(edits), family, rule)
 
     @property
     def text(self) -> str:
@@ -123,7 +143,7 @@ class Rewording:
     def plus(self, edit: Edit) -> Rewording:
         if self.touches(edit.start, edit.end):
             raise ValueError(f"{edit.before!r} is already edited")
-        return Rewording(self.original, tuple(sorted((*self.edits, edit), key=lambda e: e.start)))
+        return replace(self, edits=tuple(sorted((*self.edits, edit), key=lambda e: e.start)))
 
 
 def deletion(utterance: Utterance, word: Span) -> Rewording:

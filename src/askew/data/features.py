@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from askew.core.dialog import Features, ImageId
 from askew.core.errors import InputError, describe
+from askew.storage.formats import require_format
 
 FORMAT = 1  # of the files that `askew features` writes
 
@@ -41,8 +42,7 @@ class FeatureFile(Mapping[ImageId, Features]):
             file = h5py.File(path, "r")
         except OSError as error:
             raise InputError(f"{path}: cannot be read as HDF5 ({describe(error)})") from error
-        if file.attrs.get("askew_format", FORMAT) != FORMAT:
-            raise InputError(f"{path}: has format {file.attrs['askew_format']}, not {FORMAT}; a newer askew wrote it")
+        require_format(np.asarray(file.attrs.get("askew_format", FORMAT)).tolist(), FORMAT, path)
         self._spans = file["pos_boxes"][:].astype(np.int64) if "pos_boxes" in file and "features" not in file else None
         fixed, ids = self._spans is None, file.get("image_id", file.get("image_ids"))
         self._features = file.get("features" if fixed else "image_features")

@@ -16,7 +16,7 @@ _KNOWN = ("dialog", "image", "caption", "question", "answer", "answers")
 
 
 @dataclass(frozen=True)
-class Table:
+class TableFile:
     path: Path
     delimiter: str
     header: list[str]
@@ -56,12 +56,12 @@ class Table:
             yield where, dict(zip(names[:width], [*cells, *[""] * width], strict=False))
 
 
-def open_table(path: Path) -> Table:
+def open_table(path: Path) -> TableFile:
     """The header is the line that names the most known columns, "question" among them."""
     with open_text(path) as text:
         head = [text.readline(100_000).lstrip("\ufeff") for _ in range(TITLE_LINES)]
     tables = [
-        Table(
+        TableFile(
             path, delimiter, next(csv.reader([line.rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True)), number
         )
         for number, line in enumerate(head, 1)

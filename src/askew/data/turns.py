@@ -13,6 +13,7 @@ from askew.core.dialog import Dialog, ImageId, Turn
 from askew.core.errors import InputError
 from askew.data.photos import PhotoFinder
 from askew.storage.files import checked_text, replacing
+from askew.storage.formats import require_format
 
 FORMAT = 1  # of the rows that askew writes
 _ALIASES = {
@@ -50,8 +51,7 @@ def dialogs_from_rows(rows: Iterable[tuple[str, Mapping[str, Any]]], photos: Pho
     current: ImageId | None = None
     for number, (where, cells) in enumerate(rows, 1):
         row = {column(name): value for name, value in cells.items() if value not in (None, "", [])}
-        if row.get("askewformat", FORMAT) != FORMAT:
-            raise InputError(f"{where}: a newer askew wrote this, in format {row['askewformat']!r:.20}")
+        require_format(row.get("askewformat", FORMAT), FORMAT, where)
         if "dialog" in row:
             current = identifier(row["dialog"], f"{where}: the dialog")
         elif "dialog" not in map(column, cells):

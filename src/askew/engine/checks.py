@@ -7,29 +7,29 @@ import numpy as np
 
 from askew.core.dialog import Round
 from askew.core.errors import InputError, ModelError
-from askew.engine.rounds import Reply, Worker
+from askew.engine.asking import Asker, Reply
 from askew.runs.folder import Run
 
 ROUNDS = 3
 NOISY = "not deterministic"
 
 
-def _reply(worker: Worker, round_: Round) -> Reply | None:
+def _reply(asker: Asker, round_: Round) -> Reply | None:
     try:
-        return None if worker.caller.model.remote else worker.replies([worker.query(round_)])[0]
+        return None if asker.caller.model.remote else asker.replies([asker.query(round_)])[0]
     except ModelError:
         return None  # the run reports it with its round
 
 
-def _same(now: Reply, before: Reply | list[float], worker: Worker) -> bool:
+def _same(now: Reply, before: Reply | list[float], asker: Asker) -> bool:
     if isinstance(now, str) or isinstance(before, str):
         return now == before
-    return bool(np.allclose(now, before, rtol=1e-4, atol=worker.caller.model.tolerance))
+    return bool(np.allclose(now, before, rtol=1e-4, atol=asker.caller.model.tolerance))
 
 
-def oddities(worker: Worker, rounds: Sequence[Round]) -> dict[str, str]:
+def oddities(asker: Asker, rounds: Sequence[Round]) -> dict[str, str]:
     """Warnings, by name, about a model whose replies would make the figures mislead."""
-    replies = [(round_, reply) for round_ in rounds[:ROUNDS] if (reply := _reply(worker, round_)) is not None]
+    replies = [(round_, reply) for round_ in rounds[:ROUNDS] if (reply := _reply(asker, round_)) is not None]
     rows = [reply for _, reply in replies if not isinstance(reply, str) and len(reply) > 1]
     found = {}
     if rows and all(np.ptp(row) == 0 for row in rows):
@@ -39,8 +39,8 @@ def oddities(worker: Worker, rounds: Sequence[Round]) -> dict[str, str]:
             "The model seems to return probabilities. askew applies a softmax itself, so return logits or "
             "log-probabilities: the ranks are right either way, but word order and perplexity are not."
         )
-    again = _reply(worker, replies[0][0]) if replies else None
-    if again is not None and not _same(again, replies[0][1], worker):
+    again = _reply(asker, replies[0][0]) if replies else None
+    if again is not None and not _same(again, replies[0][1], asker):
         found[NOISY] = (
             "The model is not deterministic: it gave one query two different replies, so a flip may be noise. "
             "Is dropout or sampling still on?"
@@ -48,18 +48,18 @@ def oddities(worker: Worker, rounds: Sequence[Round]) -> dict[str, str]:
     return found
 
 
-def require_same_model(run: Run, worker: Worker, rounds: Sequence[Round]) -> None:
+def require_same_model(run: Run, asker: Asker, rounds: Sequence[Round]) -> None:
     """Catch new weights behind an old name."""
-    if NOISY in run.info["warnings"]:
+    if NOISY in run.about.warnings:
         return
     done = islice((record for record in run.record_lines() if record.outcome != "error"), ROUNDS)
     earlier = {record.key: record.scores_before or record.answer_before or "" for record in done}
     for round_ in (round_ for round_ in rounds if round_.key in earlier):
-        now = _reply(worker, round_)
-        if now is None or _same(now, earlier[round_.key], worker):
+        now = _reply(asker, round_)
+        if now is None or _same(now, earlier[round_.key], asker):
             continue
-        again = _reply(worker, round_)
-        if again is not None and _same(again, now, worker):  # otherwise it is noise
+        again = _reply(asker, round_)
+        if again is not None and _same(again, now, asker):  # otherwise it is noise
             raise InputError(
                 f"{run.path} holds another run: the model has changed, as it now gives {round_} another reply. "
                 "Choose another --out"

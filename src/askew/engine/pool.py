@@ -10,9 +10,9 @@ from askew.core.dialog import Round
 from askew.core.errors import InputError
 from askew.core.records import Record
 from askew.engine import worker
+from askew.engine.asking import Task, failed
 from askew.engine.processes import Process, local_processes, ray_processes
-from askew.engine.rounds import Task, failed
-from askew.engine.worker import Blueprint
+from askew.engine.worker import PickledJob
 
 log = logging.getLogger("askew")
 ATTEMPTS = 3  # at a dialog, or at loading the model, before it is taken to be what kills the worker
@@ -25,7 +25,7 @@ class _Call(NamedTuple):
     deaths: int
 
 
-class Crew:
+class Pool:
     """Its processes start with the first run, and serve every later one."""
 
     def __init__(self, workers: int | None = None, ray: str | None = None) -> None:
@@ -47,12 +47,12 @@ class Crew:
             self._processes = ray_processes(self._ray, self._workers, device)
         self._processes = self._processes or local_processes(self._workers or 1, device)
 
-    def records(self, blueprint: Blueprint, tasks: Iterable[Task]) -> Iterator[Record]:
+    def records(self, job: PickledJob, tasks: Iterable[Task]) -> Iterator[Record]:
         waiting = map(_portable, tasks)
         running: dict[Future[Any], _Call] = {}
 
         def send(call: _Call) -> None:
-            step = (worker.prepare, blueprint) if call.preparing else (worker.work, call.task)
+            step = (worker.prepare, job) if call.preparing else (worker.work, call.task)
             running[call.process.call(*step)] = call
 
         for process, task in zip(self._processes, waiting, strict=False):

@@ -2,19 +2,20 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from pathlib import Path
+from collections.abc import Sequence
 from random import Random
+from typing import Any
 
-from askew.core.dialog import Dialog, Round
+from askew.core.dialog import Dialog, Round, by_dialog
 from askew.core.errors import InputError
-from askew.core.records import StoredDialog, StoredTurn
 from askew.core.settings import Setup
 from askew.data.photos import photo_faults
-from askew.storage.cache import digest, file_digest
+from askew.runs.writer import stored
+from askew.storage.cache import file_digest
 
 log = logging.getLogger("askew")
+# These change no reply, so they are no part of a fingerprint.
+_LABELS: Any = {"image": True, "turns": {"__all__": {"category", "id"}}}
 
 
 def select_rounds(dialogs: Sequence[Dialog], setup: Setup) -> list[Round]:
@@ -42,38 +43,12 @@ def _usable(dialog: Dialog) -> list[Round]:
     return rounds
 
 
-def by_dialog(rounds: Sequence[Round]) -> Iterator[tuple[Dialog, list[Round]]]:
-    for _, group in groupby(rounds, key=lambda round_: round_.dialog.image_id):
-        members = list(group)
-        yield members[0].dialog, members
-
-
-def thumbnail_name(photo: Path) -> str:
-    return f"{digest(str(photo))}.jpg"
-
-
-def stored(dialog: Dialog, rounds: Sequence[Round], thumbnail: str | None = None) -> StoredDialog:
-    used = {round_.round_id for round_ in rounds}
-    turns = [
-        StoredTurn(
-            question=turn.question,
-            answers=list(turn.answers),
-            options=list(turn.options) if number in used else [],
-            relevance=list(turn.relevance) if turn.relevance and number in used else None,
-        )
-        for number, turn in enumerate(dialog.turns[: max(used)], 1)
-    ]
-    image = str(dialog.image.resolve()) if dialog.image else None
-    shared = {name: getattr(dialog, name) for name in ("image_id", "caption", "system", "alias")}
-    return StoredDialog(**shared, turns=turns, image=image, thumbnail=thumbnail)
-
-
 def fingerprints(rounds: Sequence[Round]) -> dict[str, str | None]:
     """Of the content, so that the files may move. Names the first photo or feature row that cannot be read."""
     hashes = {part: hashlib.sha256() for part in ("dialogs", "photos", "features")}
     for dialog, members in by_dialog(rounds):
         hashes["dialogs"].update(
-            stored(dialog, members).model_dump_json(exclude={"image"}, exclude_defaults=True).encode()
+            stored(dialog, members).model_dump_json(exclude=_LABELS, exclude_defaults=True).encode()
         )
         if dialog.image is not None:
             if faults := photo_faults([dialog]):

@@ -1,4 +1,4 @@
-"""What a worker process does: it loads its model once, and turns dialogs into records."""
+"""What a worker process does: it loads its model once, and turns tasks into records."""
 
 import os
 import pickle
@@ -15,56 +15,64 @@ import cloudpickle
 
 from askew.core.errors import InputError, describe
 from askew.core.records import Record
-from askew.core.settings import AttackSettings, Setup
-from askew.engine.rounds import Task, Worker, assemble
+from askew.core.settings import Setup
+from askew.engine.asking import Asker, Task
+from askew.engine.evaluation import Evaluation
 from askew.grading.judges import Agree, load_judge
-from askew.models.contract import Model
+from askew.models.contract import Caller, Model
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class PickledJob:
     folder: Path  # the driver's own, which relative paths start from
-    model: bytes  # a pickled function that loads it
-    judge: bytes
+    model: bytes  # a function that loads it
+    judge: bytes  # likewise
+    method: bytes
     model_settings: dict[str, Any]
     setup: Setup
-    attack: AttackSettings | None
 
 
-def draw_blueprint(model: Model, judge: Model | Agree | str | None, worker: Worker) -> Blueprint:
+def pickle_job(model: Model, judge: Model | Agree | str | None, method: Evaluation, setup: Setup) -> PickledJob:
     """A model that was loaded by name is loaded again by each worker. Any other is sent to them."""
 
     def loader(given: Any) -> Callable[[], Any]:
         return given.reload if isinstance(given, Model) and given.reload else lambda: given
 
-    try:
-        loaders = cloudpickle.dumps(loader(model)), cloudpickle.dumps(loader(judge))
-    except Exception as error:  # an object may refuse to be pickled in any way
-        raise InputError(
-            f"{model.name} cannot be sent to workers ({describe(error)}); give it as file.py:name"
-        ) from error
-    return Blueprint(Path.cwd(), *loaders, dict(model.settings), worker.setup, worker.settings)
+    def pickled(name: str, value: object) -> bytes:
+        try:
+            return bytes(cloudpickle.dumps(value))
+        except Exception as error:  # an object may refuse to be pickled in any way
+            raise InputError(
+                f"{name} cannot be sent to workers ({describe(error)}); give it as file.py:name"
+            ) from error
+
+    parts = pickled(model.name, loader(model)), pickled("the judge", loader(judge)), pickled("the recipe", method)
+    return PickledJob(Path.cwd(), *parts, dict(model.settings), setup)
 
 
-class _Station:
-    worker: Worker
+class _State:
+    """Of this worker process."""
+
+    asker: Asker
+    method: Evaluation
     loaded: tuple[bytes, Model] | None = None  # kept between the runs of a study
 
 
-def prepare(blueprint: Blueprint) -> None:
+def prepare(job: PickledJob) -> None:
     with suppress(OSError):  # a node without it can still be given absolute paths
-        os.chdir(blueprint.folder)
-    if _Station.loaded is None or _Station.loaded[0] != blueprint.model:
-        _Station.loaded = None
-        _Station.loaded = blueprint.model, pickle.loads(blueprint.model)()
-    model = _Station.loaded[1]
-    if dict(model.settings) != blueprint.model_settings:
+        os.chdir(job.folder)
+    if _State.loaded is None or _State.loaded[0] != job.model:
+        _State.loaded = None
+        _State.loaded = job.model, pickle.loads(job.model)()
+    model = _State.loaded[1]
+    if dict(model.settings) != job.model_settings:
         raise InputError(f"a worker found another {model.name} than the driver did; all nodes need the same files")
-    _Station.worker = assemble(model, blueprint.setup, load_judge(pickle.loads(blueprint.judge)()), blueprint.attack)
+    _State.asker = Asker(Caller(model), job.setup, load_judge(pickle.loads(job.judge)(), model.helper_device))
+    _State.method = pickle.loads(job.method)
 
 
 def work(task: Task) -> list[Record]:
-    return list(_Station.worker.records(task))
+    return list(_State.method.records(_State.asker, task))
 
 
 def end_with(parent: int) -> None:

@@ -1,6 +1,6 @@
 """Who decides whether a written answer agrees with a reference."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from askew.core.dialog import Query
 from askew.core.errors import ModelError, describe
 from askew.core.text import words
+from askew.grading.grades import Case, Grade
 from askew.grading.rule import agree, is_refusal
 from askew.models.contract import Caller, Model, Remote
 from askew.models.loading import load_model
@@ -26,16 +27,34 @@ class Judge:
     name: str
     function: Agree
     remote: Remote | None = None
+    fingerprint: str | None = None  # of a judge's code or weights: a run does not resume under another
 
-    def right(self, question: str, reply: str, references: tuple[str, ...]) -> bool | None:
-        """Whether the reply agrees with any of them. A refusal is never right and never wrong."""
+    def grade(self, cases: Sequence[Case]) -> list[Grade]:
+        return [self._grade(*case) for case in cases]
+
+    def grade_rewordings(self, original: Case, first: Grade, reworded: Sequence[Case]) -> list[Grade]:
+        """The replies to rewordings of `original`, whose own grade is `first`. Without references, its reply is one.
+
+        Each case has the original question, unless its choices are in another order.
+        """
+        return self.grade([case._replace(references=case.references or (original.reply,)) for case in reworded])
+
+    def same(self, question: str, pairs: Sequence[tuple[str, str]]) -> list[bool | None]:
+        """Whether two answers to the question say the same thing."""
+        return [self.function(question, one, other) for one, other in pairs]
+
+    def _grade(self, question: str, reply: str, references: tuple[str, ...]) -> Grade:
+        """A refusal is never right and never wrong."""
         if is_refusal(reply):
-            return None
-        verdicts = [self.function(question, reply, reference) for reference in references]
-        return True if any(verdicts) else None if None in verdicts or not verdicts else False
+            return Grade(None, "The reply declines to answer.", "refused")
+        verdicts = [self.function(question, reply, reference) for reference in references or (reply,)]
+        if not any(verdicts) and None in verdicts:
+            return Grade(None, "The judge cannot tell.", "cannot tell")
+        return Grade(any(verdicts), f"It agrees with {'a' if any(verdicts) else 'no'} reference.")
 
 
-def load_judge(judge: str | Model | Agree | None) -> Judge:
+def load_judge(judge: str | Model | Agree | None, device: str = "auto") -> Judge:
+    """`device` is for the judge's own network."""
     if judge is None or judge == "rule":
         return Judge("rule", agree)
     if isinstance(judge, str) and judge.startswith(("hf:", "openai:")):

@@ -19,16 +19,22 @@ class Message(NamedTuple):
     text: str
 
 
+def as_sent(query: Query) -> str:
+    """VisDial strips question marks, and a chat model would take a question without one for broken text."""
+    return query.question if query.verbatim else Utterance("question", None, query.question).punctuated()
+
+
 def conversation(query: Query, wording: Wording) -> list[Message]:
     """The prompt and the caption open the first message, after the photo; each turn is a message of its own."""
     messages = []
-    for question, answer in (*query.history, (query.question, "")):
+    for question, answer in query.history:
         messages += [Message("user", Utterance("question", None, question).punctuated()), Message("assistant", answer)]
+    messages.append(Message("user", as_sent(query)))
     opening = [wording.prompt, f"Caption: {query.caption}" if query.caption else "", messages[0].text]
     system = query.system if wording.system is None else wording.system
     return [Message("system", system)] * bool(system) + [
         Message("user", "\n".join(filter(None, opening))),
-        *messages[1:-1],
+        *messages[1:],
     ]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from askew.core.dialog import Features, ImageId, Query
 from askew.core.errors import InputError, ModelError, Stopped, describe
 from askew.core.metrics import Scores
+from askew.core.replies import ending_of, with_ending
 
 ModelFunction = Callable[[list[Query]], Any]
 
@@ -19,8 +20,8 @@ class Remote(Protocol):
 
     settings: dict[str, Any]  # found by `start`
 
-    def __call__(self, queries: Sequence[Query], take: int = 0) -> list[Any]:
-        """A query with a `take` that it has had before gets the kept reply."""
+    def __call__(self, queries: Sequence[Query], repeat: int = 0) -> list[Any]:
+        """`repeat` counts the times that a query is asked again. Under a count seen before, it gets the kept reply."""
 
     def start(self) -> None: ...
 
@@ -50,6 +51,7 @@ class Model:
     details: Mapping[str, Any] = field(default_factory=dict)  # recorded, but free to change
     tolerance: float = 1e-3  # how far rounding may move a score between devices and batches
     needs_photo: bool = False
+    chats: bool = False  # it is asked through `chat.conversation`, which adds a missing question mark
     vocabulary: Container[str] | None = None
     deterministic: bool = False  # known to be; otherwise a written answer is asked for again
     remote: Remote | None = None
@@ -59,6 +61,11 @@ class Model:
     reload: "Callable[[], Model] | None" = None  # how a worker gets a copy of its own
     check_features: Callable[[Mapping[ImageId, Features] | None], None] | None = None  # raises if they will not do
 
+    @property
+    def helper_device(self) -> str:
+        """Where askew's own networks run: the judge, and those that propose and check rewordings."""
+        return str(self.details.get("device", self.device))
+
 
 class Caller:
     """Calls a model, counts the queries that it was given, and refuses replies that cannot be used."""
@@ -67,8 +74,8 @@ class Caller:
         self.model = model
         self.calls = 0
 
-    def scores(self, queries: Sequence[Query], take: int = 0) -> list[Scores]:
-        rows = self._call(queries, take)
+    def scores(self, queries: Sequence[Query], repeat: int = 0) -> list[Scores]:
+        rows = self._call(queries, repeat)
         return [_scores(row, len(query.options)) for row, query in zip(rows, queries, strict=True)]
 
     def bounds(self, queries: Sequence[Query], defended: str, likely: Sequence[str]) -> list[Scores]:
@@ -78,21 +85,22 @@ class Caller:
         rows = self._call(queries, 0, lambda batch: pruner.bounds(batch, defended, likely))
         return [_scores(row, len(query.options)) for row, query in zip(rows, queries, strict=True)]
 
-    def answers(self, queries: Sequence[Query], take: int = 0) -> list[str]:
-        replies = self._call(queries, take)
+    def answers(self, queries: Sequence[Query], repeat: int = 0) -> list[str]:
+        replies = self._call(queries, repeat)
         for reply in replies:
             if not isinstance(reply, str):
                 raise ModelError(
                     f"the model returned {reply!r:.40} for a query without options, not its answer as a string; "
                     "if it can only rank, `askew prepare` builds options"
                 )
-        return [reply.encode(errors="replace").decode() for reply in replies]  # half a surrogate pair is no JSON
+        # Half a surrogate pair cannot be stored as JSON.
+        return [with_ending(reply.encode(errors="replace").decode(), ending_of(reply)) for reply in replies]
 
-    def _call(self, queries: Sequence[Query], take: int, function: ModelFunction | None = None) -> list[Any]:
+    def _call(self, queries: Sequence[Query], repeat: int, function: ModelFunction | None = None) -> list[Any]:
         self.calls += len(queries)
         remote = self.model.remote
         try:
-            replies = remote(queries, take) if remote else (function or self.model.function)(list(queries))
+            replies = remote(queries, repeat) if remote else (function or self.model.function)(list(queries))
             if replies is None or isinstance(replies, str | Mapping):
                 raise ModelError(f"the model returned {type(replies).__name__}, not a list with an entry a query")
             replies = list(replies)

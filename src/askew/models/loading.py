@@ -73,10 +73,10 @@ def load_model(
         name = model.removeprefix("openai:")
         loaded = load(name, server, wording=wording, scoring=scoring or "sum", max_tokens=max_tokens or 256)
     elif os.path.isdir(model):  # noqa: PTH112 - this does not raise on a name that is too long
-        from askew.classic import scoring as classic
+        from askew.models import folder
 
         _refuse("a model folder", for_python, for_server, for_chat, for_hf | {"--device": None})
-        loaded = classic.load(Path(model), device or "auto")
+        loaded = folder.load(Path(model), device or "auto")
     elif ":" in model:
         _refuse("a Python model, which takes --model-arg NAME=VALUE", for_server, for_chat, for_hf)
         loaded = python.from_name(model, arguments or {})
@@ -92,6 +92,7 @@ def load_model(
         settings={**loaded.settings, "vocabulary": words and digest(sorted(words))},
         vocabulary=words or loaded.vocabulary,
         pruner=loaded.pruner and loaded.pruner._replace(batch_size=batch_size or loaded.pruner.batch_size),
+        chats=isinstance(model, str) and model.startswith(("hf:", "openai:")),
         device=device or "auto",
         reload=reload,
         load_seconds=time.perf_counter() - started,

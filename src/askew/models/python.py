@@ -42,14 +42,15 @@ def from_name(spec: str, arguments: Mapping[str, Any]) -> Model:
     )
 
 
-def named_object(spec: str) -> tuple[ModuleType, Any]:
+def named_object(spec: str, or_of: type | tuple[()] = ()) -> tuple[ModuleType, Any]:
+    """What `file.py:name` or `package.module:name` names: a callable, or an instance of `or_of`."""
     source, _, name = spec.rpartition(":")
     try:
         module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
         target: Any = reduce(getattr, name.split("."), module)
     except (Exception, SystemExit) as error:  # importing runs the user's code
         raise InputError(f"cannot load {spec}: {describe(error)}") from error
-    if not callable(target):
+    if not callable(target) and not isinstance(target, or_of):
         raise InputError(f"cannot load {spec}: {name} is {type(target).__name__}, which cannot be called")
     return module, target
 

@@ -16,6 +16,7 @@ from askew.rating.items import Item, draw_items
 from askew.rating.tasks import KINDS, PASSING, STUDY_KINDS
 from askew.runs.folder import Run
 from askew.storage.cache import digest, file_digest
+from askew.storage.formats import require_format
 
 FORMAT = 1  # SQLite's user_version
 FILE = "ratings.sqlite"
@@ -72,9 +73,8 @@ class Study:
             [version] = db.execute("PRAGMA user_version").fetchone()
             if version == 0 and design:
                 _create(db, runs, design)
-            elif version != FORMAT:
-                advice = "; a newer askew wrote it" if version > FORMAT else ""
-                raise InputError(f"{self.folder / FILE}: has format {version}, not {FORMAT}{advice}")
+            else:
+                require_format(version, FORMAT, self.folder / FILE)
             self.about: dict[str, Any] = json.loads(db.execute("SELECT about FROM study").fetchone()[0])
             rows = db.execute("SELECT tasks.id, kind, item, content, photo FROM tasks JOIN items ON items.id = item")
             self.tasks = {

@@ -43,7 +43,7 @@ def _by(what: str, order: Sequence[str], group_of: Callable[[Record], str], resu
     groups: dict[str, list[Record]] = defaultdict(list)
     for record in result.records:
         groups[group_of(record)].append(record)
-    exposed = {record.key for record in result.exposed}
+    at_risk = {record.key for record in result.at_risk}
     columns: dict[str, Callable[[list[Record]], str]] = {"Rounds": lambda records: f"{len(records):,}"}
     if result.has_reference:
         columns["Right, %"] = lambda records: cell(mean_of(records, "r@1", "before"))
@@ -51,7 +51,7 @@ def _by(what: str, order: Sequence[str], group_of: Callable[[Record], str], resu
         columns["After, %"] = lambda records: cell(mean_of(records, "r@1", "after"))
     if result.is_attack:
         kind, title = ("valid", "Valid flips, %") if result.judged else ("any", "Flips, %")
-        columns[title] = lambda records: cell(share((r for r in records if r.key in exposed), FLIP_KINDS[kind]))
+        columns[title] = lambda records: cell(share((r for r in records if r.key in at_risk), FLIP_KINDS[kind]))
     rows = [[name, *(column(groups[name]) for column in columns.values())] for name in order if name in groups]
     return Table(f"By {what}", [what.capitalize(), *columns], rows)
 

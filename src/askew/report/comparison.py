@@ -76,9 +76,9 @@ def flips(rows: Rows, _: Sequence[str] = ()) -> Table:
         result = row.result
         measured = result.by_default if result.has_reference else []
         before = [cell(mean_of(measured, name, "before")) for name in ("mrr", "r@1")]
-        rates = [share(result.exposed if result.judged or kind == "any" else (), FLIP_KINDS[kind]) for kind in _KINDS]
+        rates = [share(result.at_risk if result.judged or kind == "any" else (), FLIP_KINDS[kind]) for kind in _KINDS]
         after = cell(mean_of(measured, "r@1", "after"))
-        found.append([*row.labels, *before, after, f"{len(result.exposed):,}", *map(cell, rates)])
+        found.append([*row.labels, *before, after, f"{len(result.at_risk):,}", *map(cell, rates)])
     header = [*_LABELS, "MRR", "Right, %", "After, %", "Attacked", "Flipped, %", "Validly, %", "And harmfully, %"]
     return Table("", header, found, f"Flips are shares of the right answers attacked. {BRACKETS}", labels=2)
 
@@ -148,7 +148,7 @@ def perplexity(rows: Rows, _: Sequence[str] = ()) -> Table:
             [
                 row.attack,
                 row.result.name + ", reads no history" * (not any(record.responsive for record in ranked)),
-                cell(share(row.result.exposed, FLIP_KINDS["any"])),
+                cell(share(row.result.at_risk, FLIP_KINDS["any"])),
                 cell(share(ranked, probability_fell)),
                 *(with_interval(level.mean, level.interval, 1) for level in levels),
                 rise(ranked),
@@ -193,7 +193,7 @@ def examples(rows: Rows, _: Sequence[str] = ()) -> Table:
     flipped = Counter(key for key, _ in {(r.key, tuple(r.edits)) for row in rows for r in row.result.flips})
     found = []
     for key in sorted(flipped, key=lambda key: (-flipped[key], repr(key)))[:ROUNDS_SHOWN]:
-        records = [(row, record) for row in rows for record in row.result.exposed if record.key == key]
+        records = [(row, record) for row in rows for record in row.result.at_risk if record.key == key]
         for row, record in records:
             rewording = row.result.dialogs[record.image_id].rewording(record)
             if record is records[0][1]:

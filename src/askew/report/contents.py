@@ -49,7 +49,7 @@ class Page:
 
 
 def page_of_run(result: Result, figures: dict[str, Any]) -> Page:
-    settings, about = result.settings, [result.method]
+    settings, about = result.settings.stored(), [result.method]
     if settings["answers"] != "ranked":
         kind = "written answers" if result.has_reference else "no reference: the model against itself"
         about.append(f"{kind}, judged by {settings['judge']}")
@@ -62,14 +62,14 @@ def page_of_run(result: Result, figures: dict[str, Any]) -> Page:
         about=" · ".join(about),
         headline=summary.headline(figures),
         cautions=summary.cautions(figures),
-        names_dialogs=result.info["notes"],
+        names_dialogs=result.info.notes,
         cards=_cards(result),
         plots=[*([plots.before_and_after("Accuracy", rows)] if rows else []), *flip_curves({result.name: result})],
         tables=sorted([*summary.tables(figures), *more], key=lambda table: table.title.startswith("The search")),
         examples=examples(result, MOST_EXAMPLES),
         all_examples=len(candidates_for_examples(result)),
         examples_title="Flips" if result.is_attack else "Wrong answers",
-        settings=settings | result.info["fingerprints"]["model"] | result.info["versions"],
+        settings=settings | result.info.fingerprints["model"] | result.info.versions,
     )
 
 
@@ -80,7 +80,7 @@ def _cards(result: Result) -> list[Card]:
         found["Right after the attack"] = mean_of(result.records, "r@1", "after")
     valid = {"valid": "Flipped by a valid edit", "valid_harmful": "Validly and harmfully"}
     for kind, label in (valid if result.judged else {"any": "Flipped", "harmful": "Flipped harmfully"}).items():
-        found[label] = share(result.exposed, FLIP_KINDS[kind])
+        found[label] = share(result.at_risk, FLIP_KINDS[kind])
     return [
         Card(
             label,
@@ -140,9 +140,9 @@ def with_runs(page: Page, results: dict[str, Result]) -> Page:
     """Add their cautions, and the most telling examples of each."""
     attacks = {label: result for label, result in results.items() if result.is_attack}
     for label, result in results.items():
-        if (done := len(result.records)) < result.info["rounds"]:
-            page.cautions.append(f"{label}: only {done:,} of {result.info['rounds']:,} rounds are done without error.")
-        page.cautions += [f"{label}: {warning}" for warning in result.info["warnings"].values()]
+        if (done := len(result.records)) < result.info.rounds:
+            page.cautions.append(f"{label}: only {done:,} of {result.info.rounds:,} rounds are done without error.")
+        page.cautions += [f"{label}: {warning}" for warning in result.info.warnings.values()]
     shown = attacks or results
     most = MOST_EXAMPLES_OF_SEVERAL // max(1, len(shown))
     found = [example for label, result in shown.items() for example in examples(result, most, label)]

@@ -9,23 +9,24 @@ from pydantic import ValidationError
 from askew.core.dialog import ImageId, RoundKey
 from askew.core.errors import InputError, describe
 from askew.core.records import Record, StoredDialog
+from askew.runs.info import FORMAT, RunInfo
 from askew.storage.files import lines, read_json
-
-FORMAT = 1
+from askew.storage.formats import read_stored
 
 
 class Run:
-    """A folder written by `evaluate` or `attack`. Every table and page is computed from it."""
+    """A folder written by `evaluate`, `audit` or `attack`. Every table and page is computed from it."""
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
         if not (self.path / "run.json").is_file():
             raise InputError(f"{path}: not a run, as it has no run.json")
-        self.info: dict[str, Any] = read_json(self.path / "run.json")
-        found = self.info.get("format") if isinstance(self.info, dict) else None
-        if found != FORMAT:
-            advice = "a newer askew wrote it" if isinstance(found, int) and found > FORMAT else "it is not askew's"
-            raise InputError(f"{self.path / 'run.json'}: has format {found!r:.20}, not {FORMAT}; {advice}")
+        self.about = read_stored(self.path / "run.json", RunInfo, FORMAT)
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """The content of run.json, which `about` has as a typed value."""
+        return self.about.stored()
 
     @property
     def summary(self) -> dict[str, Any]:

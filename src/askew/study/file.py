@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from askew.attacks.loading import require_recipe
 from askew.core.errors import InputError, describe
 from askew.core.settings import Answers, AttackSettings, Setup
 from askew.data.settings import DataSettings
@@ -178,9 +179,10 @@ def _grid(name: str, shared: dict[str, Any], own: dict[str, Any], models: list[s
         Setup.of(**rounds)
         settings |= {key: folder / str(settings[key]) for key in ("synonyms", "rejected") if key in settings}
         label = ", ".join([name, *(f"{key} {value}" for key, value in point.items())])
-        attacks.append(
-            Attack(name=name, label=label, models=chosen, rounds=rounds, settings=AttackSettings(**settings))
-        )
+        if (recipe := str(settings.get("recipe", ""))).rpartition(":")[0].endswith(".py"):
+            settings["recipe"] = str(folder / recipe)
+        require_recipe(attack := AttackSettings(**settings))
+        attacks.append(Attack(name=name, label=label, models=chosen, rounds=rounds, settings=attack))
     if not attacks:
         raise InputError("a list of settings is empty")
     return attacks

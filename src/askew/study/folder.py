@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from askew.core.errors import InputError, describe
-from askew.storage.files import read_json
+from askew.core.errors import InputError
+from askew.storage.formats import read_stored
 from askew.study.file import FORMAT, TableEntry
 
 
@@ -29,13 +29,7 @@ def is_study(path: Path) -> bool:
 
 def read_index(path: Path) -> Index:
     file = path / "study.json"
-    content = read_json(file)
-    if (found := content.get("format") if isinstance(content, dict) else None) != FORMAT:
-        raise InputError(f"{file}: has format {found!r:.20}, not {FORMAT}; a newer askew may have written it")
-    try:
-        index = Index.model_validate(content)
-    except ValidationError as error:
-        raise InputError(f"{file}: is damaged ({describe(error)})") from error
+    index = read_stored(file, Index, FORMAT)
     # A study may come from somebody else, so nothing in it may lead out of its folder.
     if strays := [cell.folder for cell in index.cells if Path(cell.folder).anchor or ".." in Path(cell.folder).parts]:
         raise InputError(f"{file}: the run {strays[0]} lies outside the study")

@@ -37,7 +37,7 @@ def page_of_study(path: Path) -> tuple[Page, list[Result]]:
         return [Row(cell.label, results[cell.folder]) for cell in chosen]
 
     planned = {cell.folder for cell in index.cells}
-    done = sum(len(result.records) == result.info["rounds"] for result in results.values())
+    done = sum(len(result.records) == result.info.rounds for result in results.values())
     page = Page(index.title, f"{done} of {len(planned)} runs are done.", about="study")
     if done < len(planned):
         page.cautions.append("The study is unfinished, and its tables lack rows. The same command resumes it.")
@@ -63,7 +63,7 @@ def _finding(label: str, runs: dict[str, Result]) -> str | None:
         return " to ".join(dict.fromkeys([percent(min(values)), percent(max(values))]))
 
     kind = "valid" if all(result.judged for result in runs.values()) else "any"
-    rates = [rate for result in runs.values() if (rate := share(result.exposed, FLIP_KINDS[kind]).mean) is not None]
+    rates = [rate for result in runs.values() if (rate := share(result.at_risk, FLIP_KINDS[kind]).mean) is not None]
     if not rates:
         return None
     right = [mean_of(result.records, "r@1", "before").mean for result in runs.values() if result.has_reference]
@@ -77,7 +77,7 @@ def _threshold_plots(cells: list[Cell], results: dict[str, Result]) -> list[plot
     for attack in dict.fromkeys(cell.attack for cell in cells):
         series: dict[str, Curve] = {}
         for result in (results[cell.folder] for cell in cells if cell.attack == attack):
-            point = result.settings["similarity"], share(result.exposed, FLIP_KINDS["any"])
+            point = result.settings.similarity or 0, share(result.at_risk, FLIP_KINDS["any"])
             series.setdefault(result.name, []).append(point)
         if all(len({threshold for threshold, _ in curve}) == len(curve) > 1 for curve in series.values()):
             ordered = {name: sorted(curve, key=lambda point: point[0]) for name, curve in series.items()}

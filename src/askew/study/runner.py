@@ -15,10 +15,12 @@ from askew.core.settings import AttackSettings, Setup
 from askew.core.text import slug
 from askew.data.loading import load
 from askew.data.settings import DataSettings
+from askew.engine.asking import Reply
+from askew.engine.attack import Attack
+from askew.engine.evaluation import Evaluation
 from askew.engine.job import Job
 from askew.engine.loop import Progress
-from askew.engine.pool import Crew
-from askew.engine.rounds import Reply
+from askew.engine.pool import Pool
 from askew.models.contract import Model
 from askew.models.loading import load_model
 from askew.models.settings import ModelSettings
@@ -66,7 +68,7 @@ def _folders(names: Sequence[str]) -> dict[str, str]:
     return folders
 
 
-def run_study(study: Study, out: Path, crew: Crew, bar: Bar, only: Sequence[str] = ()) -> None:
+def run_study(study: Study, out: Path, pool: Pool, bar: Bar, only: Sequence[str] = ()) -> None:
     """`only` names the models and attacks to do now; without a name of one kind, all of that kind are done."""
     planned, attacks = plan(study), {attack.name for attack in study.attacks}
     if unknown := [name for name in only if name not in study.models and name not in attacks]:
@@ -95,8 +97,10 @@ def run_study(study: Study, out: Path, crew: Crew, bar: Bar, only: Sequence[str]
                 if model.remote and attack:  # a server's client keeps the replies of one run
                     model = _model(entry, study.folder)
                 with bar(f"{name}, {cell.label}") as progress:
-                    job = Job(dialogs, model, setup, attack, _judge(entry, study.folder))
-                    run = job.run(out / cell.folder, write_report, progress, crew, clean)
+                    job = Job(
+                        dialogs, model, setup, Attack(attack) if attack else Evaluation(), _judge(entry, study.folder)
+                    )
+                    run = job.run(out / cell.folder, write_report, progress, pool, clean)
                 clean = clean if attack else _replies(run)
                 model = replace(model, load_seconds=0)
 

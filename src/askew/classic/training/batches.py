@@ -9,6 +9,7 @@ from torch import Tensor
 
 from askew.classic.folder import Stored
 from askew.classic.networks.base import Asked, Image
+from askew.classic.scoring import as_tokens
 from askew.classic.tokens import Tokens
 from askew.core.dialog import Dialog, ImageId, Round
 
@@ -60,8 +61,6 @@ def make_batch(rounds: Sequence[Round], stored: Stored, option_share: float = 1)
 
 
 def _whole(dialog: Dialog, stored: Stored) -> Asked:
-    config, words, network = stored
-    features = dialog.features[dialog.shown_id] if config.features and dialog.features is not None else None
-    caption = words.caption(dialog.caption, closed=network.closed_caption)
-    entries = (caption, *(words.pair(turn.question, turn.answer or "") for turn in dialog.turns[:-1]))
-    return Asked(Image(features), entries, tuple(words.question(turn.question) for turn in dialog.turns))
+    features = dialog.features[dialog.shown_id] if stored.config.features and dialog.features is not None else None
+    history = [(turn.question, turn.answer or "") for turn in dialog.turns[:-1]]
+    return as_tokens(stored, Image(features), dialog.caption, history, dialog.turns[-1].question)

@@ -59,9 +59,9 @@ class Client:
         self._journal = path
         self._note(None)
 
-    def ask(self, body: dict[str, Any], read: Callable[[Any], Any], take: int | None) -> Any:
-        """`read` of the reply. Another `take` is asked afresh, and a `take` of None is never kept."""
-        key = None if take is None else digest([body, take])
+    def ask(self, body: dict[str, Any], read: Callable[[Any], Any], repeat: int | None) -> Any:
+        """`read` of the reply. Another `repeat` is asked afresh, and a `repeat` of None is never kept."""
+        key = None if repeat is None else digest([body, repeat])
         if key in self._replies:
             return self._replies[key]
         for attempt in range(self._server.retries + 1):

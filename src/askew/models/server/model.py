@@ -57,12 +57,12 @@ class ServerModel:
     def keep_replies_in(self, path: Path) -> None:
         self._client.keep_replies_in(path)
 
-    def __call__(self, queries: Sequence[Query], take: int = 0) -> list[Any]:
+    def __call__(self, queries: Sequence[Query], repeat: int = 0) -> list[Any]:
         self.start()
         if any(query.options for query in queries):
-            return [self._scores(query, take) for query in queries]
+            return [self._scores(query, repeat) for query in queries]
         bodies = [self._body(self._messages(query), self._max_tokens) for query in queries]
-        return self._each(lambda body: self._client.ask(body, _text, take), bodies)
+        return self._each(lambda body: self._client.ask(body, _text, repeat), bodies)
 
     def _each(self, send: Callable[[Item], Any], items: Sequence[Item]) -> list[Any]:
         with ThreadPoolExecutor(self._concurrency) as pool:
@@ -81,10 +81,10 @@ class ServerModel:
             first["content"] = [photo, {"type": "text", "text": first["content"]}]
         return messages
 
-    def _scores(self, query: Query, take: int | None) -> list[float]:
+    def _scores(self, query: Query, repeat: int | None) -> list[float]:
         """vLLM's prompt_logprobs: one request to see where the reply starts, and one an option."""
         messages, fields = self._messages(query), {"return_token_ids": True}
-        prompt = self._client.ask(self._body(messages, 1) | fields, _prompt_tokens, take)
+        prompt = self._client.ask(self._body(messages, 1) | fields, _prompt_tokens, repeat)
 
         def read(reply: Any) -> list[float]:
             tokens = _prompt_tokens(reply)
@@ -96,7 +96,7 @@ class ServerModel:
         def score(option: str) -> float:
             body = self._body([*messages, {"role": "assistant", "content": option}], 1) | fields
             body |= {"continue_final_message": True, "add_generation_prompt": False, "prompt_logprobs": 0}
-            row: list[float] = self._client.ask(body, read, take)
+            row: list[float] = self._client.ask(body, read, repeat)
             return sum(row) / (len(row) if self._scoring == "mean" else 1)
 
         return self._each(score, query.options)

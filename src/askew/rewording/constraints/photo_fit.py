@@ -9,6 +9,7 @@ from typing import Any
 import torch
 import transformers
 
+from askew.core.dialog import Query
 from askew.core.errors import InputError
 from askew.core.text import Rewording
 from askew.data.photos import open_photo
@@ -49,14 +50,14 @@ class PhotoFit:
 
     model: ImageText
     margin: float  # in logits
-    photo: Path
     name: str = "photo fit"
 
-    def admits(self, rewordings: Sequence[Rewording]) -> list[bool]:
-        return [all(self._fits(change) for change in changes(*rewording.sentences)) for rewording in rewordings]
+    def admits(self, rewordings: Sequence[Rewording], context: Query) -> list[bool]:
+        photo = context.image
+        return [not photo or all(self._fits(change, photo) for change in changes(*r.sentences)) for r in rewordings]
 
-    def _fits(self, change: Change) -> bool:
+    def _fits(self, change: Change, photo: Path) -> bool:
         if coarse(load_tagger().tag_before(change.before, change.word.end)) != "NOUN":
             return True
-        old, new = (self.model.logit(self.photo, span.text) for span in (change.word, change.substitute))
+        old, new = (self.model.logit(photo, span.text) for span in (change.word, change.substitute))
         return abs(new - old) <= self.margin

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
+from askew.core.dialog import Query
 from askew.core.text import Rewording
 from askew.pretrained.encoder import Encoder
 
@@ -18,5 +19,5 @@ class Similarity:
         cosines = self._encoder.cosines([rewording.sentences for rewording in rewordings])
         return cosines if self._scale == "cosine" else [1 - math.acos(max(-1, min(1, c))) for c in cosines]
 
-    def admits(self, rewordings: Sequence[Rewording]) -> list[bool]:
+    def admits(self, rewordings: Sequence[Rewording], context: Query) -> list[bool]:
         return [value >= self._threshold for value in self.values(rewordings)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from askew.core.dialog import Query
 from askew.core.errors import InputError
 from askew.core.records import Judgement
 from askew.core.text import Rewording
@@ -23,7 +24,7 @@ class Validity:
     def confidences(self, rewordings: Sequence[Rewording]) -> list[float]:
         return [judgement.confidence for judgement in self.judgements(rewordings)]
 
-    def admits(self, rewordings: Sequence[Rewording]) -> list[bool]:
+    def admits(self, rewordings: Sequence[Rewording], context: Query) -> list[bool]:
         return [judgement.valid for judgement in self.judgements(rewordings)]
 
 
@@ -44,7 +45,7 @@ class NotRejected:
             if swaps:
                 self._swaps.setdefault(original if keys[0] == "original" else None, []).append(swaps)
 
-    def admits(self, rewordings: Sequence[Rewording]) -> list[bool]:
+    def admits(self, rewordings: Sequence[Rewording], context: Query) -> list[bool]:
         return [
             not any(rejected <= swaps for where in (original, None) for rejected in self._swaps.get(where, ()))
             for original, swaps in (_swaps(*rewording.sentences) for rewording in rewordings)

@@ -1,19 +1,12 @@
-"""What a rewording must satisfy before the model is asked about it."""
+"""The paper's two linguistic constraints: part of speech and grammar."""
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Protocol
 
+from askew.core.dialog import Query
 from askew.core.text import Rewording
 from askew.english.grammar import Agreement, LanguageTool
 from askew.english.tagging import Tagger, coarse
-
-
-class Constraint(Protocol):
-    name: str  # records count refusals under it, so it stays when a class is renamed
-
-    def admits(self, rewordings: Sequence[Rewording]) -> list[bool]:
-        """Each is judged whole against its original, so that small edits cannot add up to a large one."""
 
 
 class PartOfSpeech:
@@ -22,7 +15,7 @@ class PartOfSpeech:
     def __init__(self, tagger: Tagger, swap_noun_and_verb: bool) -> None:
         self._tagger, self._swap = tagger, swap_noun_and_verb
 
-    def admits(self, rewordings: Sequence[Rewording]) -> list[bool]:
+    def admits(self, rewordings: Sequence[Rewording], context: Query) -> list[bool]:
         return [self._keeps_tags(rewording) for rewording in rewordings]
 
     def _keeps_tags(self, rewording: Rewording) -> bool:
@@ -40,5 +33,5 @@ class Grammar:
     def __init__(self, checker: Agreement | LanguageTool) -> None:
         self._count = lru_cache(maxsize=50_000)(lambda sentence: len(checker.errors(sentence)))
 
-    def admits(self, rewordings: Sequence[Rewording]) -> list[bool]:
+    def admits(self, rewordings: Sequence[Rewording], context: Query) -> list[bool]:
         return [self._count(after) <= self._count(before) for before, after in (r.sentences for r in rewordings)]

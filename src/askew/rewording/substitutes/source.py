@@ -11,7 +11,7 @@ class Substitutes(Protocol):
         """Ways to replace this word of the original utterance."""
 
     def prepare(self, words: Sequence[tuple[Utterance, Span]]) -> None:
-        """Word of what `edits` will be asked, so that it can be worked out in one batch."""
+        """Announce the words that `edits` will be called for, so that their substitutes are found in one batch."""
 
 
 def replacements(utterance: Utterance, word: Span, substitutes: list[str]) -> list[Edit]:

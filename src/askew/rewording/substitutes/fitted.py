@@ -21,7 +21,7 @@ class Source(Protocol):
     def prepare(self, words: Sequence[tuple[Utterance, Span]]) -> None: ...
 
 
-class Pool:
+class FittedSubstitutes:
     def __init__(self, sources: Sequence[Source], tagger: Tagger) -> None:
         self._sources, self._tagger = sources, tagger
 

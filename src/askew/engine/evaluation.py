@@ -1,0 +1,80 @@
+"""The plainest method: each round is asked once, as it is. An attack and an audit build on it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from askew.attacks.cost import Cost
+from askew.attacks.verdicts import clean_record
+from askew.core.dialog import Query, Round, RoundKey, by_dialog
+from askew.core.errors import ModelError
+from askew.core.records import Record
+from askew.core.settings import Setup
+from askew.engine.asking import Asker, Reply, Task, failed
+from askew.models.contract import Model
+from askew.runs.info import Command, RunInfo
+
+
+class Description(NamedTuple):
+    """What a method adds to the parts of run.json with these names."""
+
+    settings: dict[str, Any]
+    files: dict[str, str | None]
+    fingerprints: dict[str, Any]
+    notes: Sequence[str] = ()
+
+
+class Evaluation:
+    """What is done with each round. It is pickled for workers, after `settle` and before any `records`."""
+
+    command: ClassVar[Command] = "eval"
+    rewords: ClassVar[bool] = False
+
+    def check(self, rounds: Sequence[Round], setup: Setup) -> None:
+        """Refuse what does not fit, before anything is sent."""
+
+    def settle(self, rounds: Sequence[Round], model: Model, setup: Setup, begun: RunInfo | None) -> Description:
+        """Make every choice that is still open. `begun` is the run that is resumed, if there is one."""
+        return Description({}, {}, {})
+
+    def store(self, folder: Path) -> None:
+        """Put its own files into the run folder."""
+
+    def cost(self, round_: Round, query: Query, model: Model, ranked: bool) -> Cost:
+        """In queries."""
+        return Cost(1, 1, 1)
+
+    def tasks(self, rounds: Sequence[Round], model: Model, clean: Mapping[RoundKey, Reply]) -> Iterator[Task]:
+        for _, members in by_dialog(rounds):
+            yield Task(members, {round_.key: clean[round_.key] for round_ in members if round_.key in clean}, {})
+
+    def records(self, asker: Asker, task: Task) -> Iterator[Record]:
+        """A failure of the model costs only the round that it happens in."""
+        caller = asker.caller
+        # A server spreads one ranking over all its connections already.
+        size = 1 if caller.model.remote and asker.ranked else caller.model.batch_size
+        for start in range(0, len(task.rounds), size):
+            batch = task.rounds[start : start + size]
+            queries = {round_.key: asker.query(round_) for round_ in batch}
+            unknown = {key: query for key, query in queries.items() if key not in task.clean}
+            clean = {**task.clean, **dict(zip(unknown, asker.together(list(unknown.values())), strict=False))}
+            self._prepare(asker, [(round_, queries[round_.key], clean.get(round_.key)) for round_ in batch])
+            for round_ in batch:
+                calls, query = caller.calls - (len(unknown) > 1 and round_.key in unknown), queries[round_.key]
+                try:
+                    reply = clean[round_.key] if round_.key in clean else asker.replies([query])[0]
+                    record = self._record(asker, round_, query, reply)
+                except ModelError as error:
+                    record = failed(round_, str(error))
+                record.calls = caller.calls - calls
+                yield record
+
+    def _prepare(self, asker: Asker, batch: Sequence[tuple[Round, Query, Reply | None]]) -> None:
+        """Work that is quicker for several rounds at once."""
+
+    def _record(self, asker: Asker, round_: Round, query: Query, clean: Reply) -> Record:
+        goal = asker.goal(round_, query, clean)
+        record = clean_record(round_, goal.clean)
+        if asker.setup.answers == "consistent" and goal.clean.right:  # without an edit, that is all to measure
+            record.control = goal.control(1)
+        return record

@@ -1,0 +1,17 @@
+"""What a judge is asked, and what it says."""
+
+from typing import NamedTuple
+
+from askew.core.records import Doubt
+
+
+class Case(NamedTuple):
+    question: str  # as the model saw it, with its choices if it has any
+    reply: str  # may be a `CutOff` or a `Refusal`
+    references: tuple[str, ...]  # any one will do; with none, every reply that is an answer at all is right
+
+
+class Grade(NamedTuple):
+    agrees: bool | None
+    reason: str | None = None
+    doubt: Doubt | None = None  # why `agrees` is None
