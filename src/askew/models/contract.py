@@ -1,5 +1,6 @@
 """The one-method contract, and the checks on what a model returns."""
 
+import inspect
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -101,16 +102,26 @@ class Caller:
         remote = self.model.remote
         try:
             replies = remote(queries, repeat) if remote else (function or self.model.function)(list(queries))
+            replies = awaited(replies)
             if replies is None or isinstance(replies, str | Mapping):
                 raise ModelError(f"the model returned {type(replies).__name__}, not a list with an entry a query")
             replies = list(replies)
-        except (InputError, ModelError, Stopped):
+        except (InputError, ModelError, Stopped, KeyboardInterrupt):
             raise
-        except Exception as error:  # a user's code may raise anything
+        except BaseException as error:  # a user's code may raise anything, or call sys.exit()
             raise ModelError(f"the model raised {describe(error)}") from error
         if len(replies) != len(queries):
             raise ModelError(f"the model returned {len(replies)} rows for {len(queries)} queries")
         return replies
+
+
+def awaited(result: Any) -> Any:
+    """The result of a user's function, which may be an `async def`."""
+    if not inspect.isawaitable(result):
+        return result
+    from askew.models.event_loop import wait_for  # asyncio would slow down every start
+
+    return wait_for(result)
 
 
 def _scores(row: Any, count: int) -> Scores:

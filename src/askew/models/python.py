@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from askew.core.errors import InputError, describe
-from askew.models.contract import Model, ModelFunction
+from askew.models.contract import Model, ModelFunction, awaited
 from askew.storage.cache import file_digest
 
 
@@ -97,7 +97,7 @@ def _bind(target: Any, arguments: Mapping[str, Any]) -> ModelFunction:
         raise InputError(f"{error}; its arguments are given as --model-arg NAME=VALUE") from error
     if takes_queries:
         return partial(target, **arguments) if arguments else target
-    built: ModelFunction = target(**arguments)
+    built: ModelFunction = awaited(target(**arguments))
     if not callable(built):
         raise InputError(f"it takes no queries, and what it returns is {type(built).__name__}, which cannot be called")
     return built
