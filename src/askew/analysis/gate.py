@@ -26,8 +26,10 @@ class Gate:
     baseline: Result | None = None
     min_rounds: int | None = None
 
-    def require_measurable(self, *, attack: bool, judged: bool, answers: str | None) -> None:
-        if self.max_flip_rate is not None and not (attack and judged):
+    def require_measurable(
+        self, *, command: str = "eval", judged: bool, answers: str | None, attack: bool = False
+    ) -> None:
+        if self.max_flip_rate is not None and not (command == "audit" or ((attack or command == "attack") and judged)):
             raise InputError("--max-flip-rate counts valid flips, so it needs an attack without --no-validity")
         if self.min_accuracy is not None and answers == "consistent":
             raise InputError("--min-accuracy needs true answers, which --answers consistent does not use")
