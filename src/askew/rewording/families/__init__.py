@@ -1,0 +1,1 @@
+"""The families of everyday rewordings, each a transformation with named rules."""
