@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import askew
 from askew.demo.dialogs import demo_dialogs
+from askew.pretrained.entailment import NAME, load_entailment
 from askew.validity.changes import changes
-from askew.validity.networks import Entailment
 from conftest import RIGHT, WRONG, dialog, edited, only, wrong_on
 
 
@@ -69,12 +69,12 @@ def test_any_difference_is_found_and_located(original, edited):
 
 def test_the_shortcut_in_the_entailment_model_changes_no_result():
     pairs = [("is it a dog?", "is it a hound?"), ("a dog runs " * 60, "a cat runs")]
-    tokenizer = transformers.AutoTokenizer.from_pretrained(Entailment.name)
-    plain = transformers.AutoModelForSequenceClassification.from_pretrained(Entailment.name)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(NAME)
+    plain = transformers.AutoModelForSequenceClassification.from_pretrained(NAME)
     for pair in pairs:
         with torch.inference_mode():
             expected = plain(**tokenizer(*pair, return_tensors="pt")).logits.log_softmax(-1)[0].tolist()
-        assert Entailment("cpu").log_probabilities([pair]) == [pytest.approx(expected, abs=1e-3)]
+        assert load_entailment("cpu").log_probabilities([pair]) == [pytest.approx(expected, abs=1e-3)]
 
 
 def test_the_check_command_keeps_each_line(cli, tmp_path):

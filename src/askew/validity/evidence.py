@@ -12,8 +12,9 @@ from askew.english.meanings import Relation
 from askew.english.tagging import coarse, load_tagger
 from askew.english.variants import plain_spelling
 from askew.pretrained.encoder import load_encoder
+from askew.pretrained.entailment import load_entailment
 from askew.validity.changes import Change
-from askew.validity.networks import Context, Entailment, Fluency
+from askew.validity.networks import Context, Fluency
 
 Numbers = dict[str, float]  # a name starts with what it speaks to: meaning, form, fluency or entailment
 _DEFINITE = re.compile(r"\b(the|his|her|their|its|these|those|'s)( \w+)? $", re.IGNORECASE)
@@ -22,7 +23,7 @@ _DEFINITE = re.compile(r"\b(the|his|her|their|its|these|those|'s)( \w+)? $", re.
 class Evidence:
     def __init__(self, device: str) -> None:
         self._encoder = load_encoder(ENCODER, device)
-        self._context, self._fluency, self._entailment = Context(device), Fluency(device), Entailment(device)
+        self._context, self._fluency, self._entailment = Context(device), Fluency(device), load_entailment(device)
         self.stages: list[Callable[[Sequence[Change]], list[Numbers]]] = [
             self._dictionary,
             self._in_context,

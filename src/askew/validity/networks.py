@@ -1,4 +1,4 @@
-"""What three pretrained models make of a change. Results are kept on disk."""
+"""What two pretrained models make of a change. Results are kept on disk."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -55,35 +55,6 @@ class Fluency(_Network):
         logits = self._network(**inputs, use_cache=False).logits[:, :-1]
         picked = logits.gather(2, inputs["input_ids"][:, 1:, None])[..., 0] - logits.logsumexp(-1)
         return (picked * inputs["attention_mask"][:, 1:]).sum(1)
-
-
-class Entailment(_Network):
-    name, head, cache_name = "cross-encoder/nli-deberta-v3-base", "SequenceClassification", "Entailment"
-
-    def __init__(self, device: str) -> None:
-        super().__init__(device)
-        labels = self._network.config.label2id
-        self._order = [labels[name] for name in ("contradiction", "entailment", "neutral")]
-        for layer in self._network.deberta.encoder.layer:
-            layer.attention.self.register_forward_pre_hook(_only_distances_in_use, with_kwargs=True)
-
-    def log_probabilities(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
-        """Of contradiction, entailment and neither, for each premise and hypothesis."""
-        return self._cache.get(pairs, _batched(self._compute))
-
-    def _compute(self, pairs: list[tuple[str, str]]) -> Any:
-        inputs = self._inputs([premise for premise, _ in pairs], [hypothesis for _, hypothesis in pairs])
-        return self._network(**inputs).logits.log_softmax(-1)[:, self._order]
-
-
-def _only_distances_in_use(attention: Any, arguments: Any, keywords: dict[str, Any]) -> Any:
-    """DeBERTa projects all 512 relative positions in every layer, which is most of its work on short texts."""
-    if "rel_embeddings" not in keywords:
-        return None
-    table, length = keywords["rel_embeddings"], arguments[0].shape[1]
-    middle = len(table) // 2
-    span = attention.pos_ebd_size = length if length <= middle // 2 else middle  # longer distances share buckets
-    return arguments, keywords | {"rel_embeddings": table[middle - span : middle + span]}
 
 
 class Context(_Network):

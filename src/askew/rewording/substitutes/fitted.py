@@ -8,6 +8,7 @@ from askew.core.text import Edit, Span, Utterance, match_case
 from askew.english import wordnet
 from askew.english.forms import article, base_forms, inflect, readings
 from askew.english.stop_words import STOP_WORDS
+from askew.english.synonyms import everyday_synonyms
 from askew.english.tagging import Tagger
 from askew.english.variants import plain_spelling, regional_words, spellings
 from askew.rewording.substitutes.source import replacements
@@ -33,14 +34,20 @@ class FittedSubstitutes:
         sentence, original = utterance.punctuated(), word.text.lower()
         proposed = [other.lower() for source in self._sources for other in source.substitutes(sentence, word)]
         found = spellings(original) + [other for other in proposed if plain_spelling(other) == plain_spelling(original)]
-        for kind, form in readings(original, self._tagger.tag_before(sentence, word.end)):
+        tag = self._tagger.tag_before(sentence, word.end)
+        found += everyday_synonyms(original, tag)
+        for kind, form in readings(original, tag):
             bases = sorted({original, *base_forms(original, kind)})
             regional = [other for base in bases for other in regional_words(base)] if kind == "NOUN" else []
             known = [other for other in (*proposed, *_thesaurus(original, kind)) if wordnet.senses(other, kind)]
             for other in (inflect(other, kind, form) for other in regional + known):
                 if other and other not in STOP_WORDS and not {other, *base_forms(other, kind)}.intersection(bases):
                     found.append(other)
-        return [_with_article(utterance, edit) for edit in replacements(utterance, word, found)]
+        return fitted_edits(utterance, word, found)
+
+
+def fitted_edits(utterance: Utterance, word: Span, substitutes: list[str]) -> list[Edit]:
+    return [_with_article(utterance, edit) for edit in replacements(utterance, word, substitutes)]
 
 
 def _thesaurus(word: str, kind: str) -> Iterator[str]:

@@ -1,0 +1,80 @@
+"""Words that people use for one another when they ask about a picture. The lists are model-written.
+
+A thesaurus also offers "earth" for "ground" and "tribunal" for "court". Here a word has only substitutes for the
+sense in which it is nearly always meant, and a word with two everyday senses, such as "bat", has none.
+"""
+
+from collections import defaultdict
+from functools import cache
+
+from askew.english.forms import base_forms, inflect, readings
+
+# "a=b" holds both ways. "a>b" holds one way, since b has other senses too.
+_PAIRS = {
+    "NOUN": """
+        photo=picture photo=image picture=image photo=photograph photograph>picture pic>picture pic>photo kind=type
+        sort>kind sort>type kid=child lady=woman guy>man gentleman>man infant=baby mom=mother dad=father teen=teenager
+        cop>police_officer policeman>police_officer fireman>firefighter doctor=physician lawyer=attorney
+        buyer=purchaser employee>worker spectator>onlooker cyclist=bicyclist kitty>cat doggy>dog pup>puppy
+        bunny=rabbit hippo=hippopotamus rhino=rhinoceros seagull=gull couch=sofa settee>sofa fridge=refrigerator
+        tv=television telly>tv tub=bathtub drapes>curtains faucet>tap nightstand=bedside_table bookcase=bookshelf
+        countertop>counter stairway=staircase restroom>bathroom washroom>bathroom hallway=corridor
+        trashcan>garbage_can trash=garbage rubbish>garbage cellphone>mobile_phone telephone=phone
+        laptop>laptop_computer remote>remote_control mic=microphone pc>computer app>application car=automobile
+        airplane=plane aeroplane>plane bicycle>bike motorcycle=motorbike taxi>cab lorry>truck tram=streetcar
+        railroad=railway freeway=highway motorway>highway store=shop crosswalk>pedestrian_crossing
+        intersection>junction ocean=sea bush=shrub rock=stone daytime>day nighttime>night autumn>fall
+        wintertime>winter summertime>summer sunlight=sunshine clothes=clothing apparel>clothing pants=trousers
+        necktie>tie handbag>purse eyeglasses>glasses spectacles>glasses rucksack=backpack luggage=baggage
+        hairstyle=hairdo racket=racquet donut=doughnut veggie=vegetable drink=beverage frosting=icing burger=hamburger
+        fries>french_fries soda>soft_drink silverware=cutlery ketchup=catsup eggplant=aubergine zucchini=courgette
+        gift>present fabric=cloth middle=center backdrop>background item=object purpose>function profession=occupation
+        location>place price=cost quantity=amount error=mistake problem>issue defect=flaw advertisement=ad advert>ad
+        medicine=medication instructions>directions expiration=expiry manufacturer=maker info=information graph>chart
+        sum>total abnormality=anomaly x-ray>radiograph therapy>treatment
+    """,
+    "ADJ": """
+        big=large little>small huge=enormous gigantic>huge wide=broad fast>quick rapid>fast wealthy>rich ill=sick
+        sad=unhappy scared=afraid frightened>scared tasty=delicious expensive=costly cheap=inexpensive
+        dangerous=hazardous difficult>hard neat=tidy messy=untidy blurry=blurred round=circular shut=closed
+        whole=entire main=primary correct>right incorrect=wrong usual=typical unusual=uncommon weird>strange
+        fake=artificial vacant>empty suitable=appropriate probable>likely
+    """,
+    "VERB": """
+        talk=speak begin=start buy=purchase seem=appear happen=occur depict>show display>show shut>close fix=repair
+        choose=select construct>build finish>complete assist>help require>need utilize>use yell=shout jump=leap
+        throw=toss grip>hold grasp>hold hug=embrace decrease=decline calculate=compute attempt>try manufacture>make
+    """,
+}
+
+
+@cache
+def _table() -> dict[tuple[str, str], list[str]]:
+    table = defaultdict(list)
+    for kind, pairs in _PAIRS.items():
+        for pair in pairs.split():
+            word, other = pair.replace("_", " ").replace("=", ">").split(">")
+            table[word, kind].append(other)
+            if "=" in pair:
+                table[other, kind].append(word)
+    return dict(table)
+
+
+def everyday_synonyms(word: str, tag: str) -> list[str]:
+    """For a word in lower case with this Penn tag, each in the word's own form."""
+    found = [
+        inflect(other, kind, form)
+        for kind, form in readings(word, tag)
+        for base in dict.fromkeys([word, *base_forms(word, kind)])
+        for other in _table().get((base, kind), ())
+    ]
+    return [other for other in dict.fromkeys(found) if other and other != word]
+
+
+def are_synonyms(word: str, other: str) -> bool:
+    """Whether the lists give `other` for `word`, in any of their forms."""
+    return any(
+        {other, *base_forms(other, kind)}.intersection(_table().get((base, kind), ()))
+        for kind in _PAIRS
+        for base in (word, *base_forms(word, kind))
+    )

@@ -1,0 +1,14 @@
+"""The words that may give way to a synonym."""
+
+from collections.abc import Sequence
+
+from askew.core.text import Span, Utterance, words
+from askew.rewording.protected import asking_sentence, protected_spans
+
+
+def open_words(utterance: Utterance, terms: Sequence[str] = ()) -> list[Span]:
+    """Those outside protected text. In a question of several sentences, only those of the sentence that asks."""
+    text = utterance.text
+    start, end, _ = asking_sentence(text) if utterance.field == "question" else (0, len(text), text)
+    closed = {at for span in protected_spans(text, terms) for at in range(span.start, span.end)}
+    return [word for word in words(text) if start <= word.start < end and closed.isdisjoint(range(*word[:2]))]
