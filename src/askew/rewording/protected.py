@@ -1,61 +1,24 @@
-"""Protected text: what no rewording may change, since the question would then be about something else."""
+"""Protected text in a rewording, and the user's own terms."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from askew.core.errors import InputError
-from askew.core.text import Rewording, Span, words
-from askew.english.forms import lemmas
-from askew.english.stop_words import STOP_WORDS
-from askew.rewording.sentences import FORMAT_PHRASE, QUOTED, TITLES, asking_sentence, parts, span_of
+from askew.core.text import Rewording
+from askew.english.protected import asking_sentence, protected_spans
 from askew.storage.files import checked_text, lines
 
 __all__ = ["asking_sentence", "keeps_protected", "protected_spans", "read_terms"]
 
-_UNITS = (
-    r"[kcmµn]?m|[km]?g|[mcd]?l|[kmgt]b|[kmg]?hz|k?w|v|mah|oz|lbs?|ft|mph|kph|km/h|psi|rpm|dpi|px|k?cal|mcg|iu|cc|[ap]\.?m"
-    r"|hrs?|mins?|secs?|ms|percent|o['’]clock|inch(?:es)?|f(?:oo|ee)t|usd|eur|gbp|(?:(?:kilo|centi|milli)?(?:met(?:er|re)"
-    r"|lit(?:er|re)|gram)|mile|yard|pound|ounce|gallon|ton|degree|dollar|cent|euro|volt|watt|calorie|second|minute|hour)s?"
-)
-_MEASURE = re.compile(
-    rf"(?<![\w.,])\d[\d.,]*+ ?(?:(?:{_UNITS})\b|[%°€£$¢]\w?)|[$€£¥₹#№<>=≤≥±~] \d++"
-    r"|(?<![\w.,])(?:\d[\d.,]*+|[a-z])(?: [-+*/x×÷=<>^] (?:\d++(?:[.,]\d++)*+|[a-z]\b))++",
-    re.IGNORECASE,
-)
-_CHUNK = re.compile(r"""[^\s(\[{"“‘',;]\S*""")
-_CLOSING_MARKS = """?!.,;:)]}"”’'…"""
-# Within a run of characters without a space: a digit beside anything else, or the marks of an address, file name or code.
-_NOT_A_WORD = re.compile(r"\d\D|\D\d|[@#_\\=$€£°%^]|\w\.[a-z]|^\.\w|:/|^~?/\w|/\w*+/|\w&\w|\w\+")
-# Words that are talked about or read off the photo, though without quotation marks.
-_MENTION = re.compile(
-    r"\b(?:(?:the|a) (?:words?|letters?|phrase|term|name)|says?|reads|titled|entitled|named|called|labell?ed|spells?|spelled)"
-    r":? (?=(?P<words>[\w'’-]++(?: [\w'’-]++){0,5}))",
-    re.IGNORECASE,
-)
-_ENDS_MENTION = STOP_WORDS - {"no", "not", "yes", "or", "and"} | {
-    *"written printed shown visible appear appears mean means say says spelled exactly actually now again please".split()
-}
-_TITLE = re.compile(rf"\b(?:{TITLES})\b\.? [^\W\d]++", re.IGNORECASE)
-_NEVER_NAMES = frozenset({"I", "OK", "Ok"})
-_SMALL = frozenset("a an the and or of in on at to for by with is".split())
-# Common first words that the dictionary lacks.
-_INTERJECTIONS = frozenset("hi hello hey ok okay um uh oh yeah alright".split())
-
-
-def protected_spans(text: str, terms: Sequence[str] = ()) -> list[Span]:
-    """In order, and merged where they touch. `terms` are the user's own, found as whole words in any case."""
-    return list(_protected(text, tuple(terms)))
-
 
 def keeps_protected(rewording: Rewording, terms: Sequence[str] = ()) -> bool:
     """Whether each protected stretch is still there, letter for letter. It may have moved."""
-    before, after = rewording.original.text, rewording.text
-    kept = {span.text for span in protected_spans(before, terms)}
-    return all(after.count(text) >= before.count(text) for text in kept if len(text) > 1) and all(
-        text in after for text in kept
-    )
+    spans = protected_spans(rewording.original.text, terms)
+    if not any(rewording.touches(span.start, span.end) for span in spans):
+        return True
+    edited = rewording.text
+    return all(edited.count(text) >= count for text, count in Counter(span.text for span in spans).items())
 
 
 def read_terms(path: Path | None) -> tuple[str, ...]:
@@ -66,80 +29,3 @@ def read_terms(path: Path | None) -> tuple[str, ...]:
     if not terms or any("\0" in term for term in terms):
         raise InputError(f"{path}: should be a text file with a term to protect on each line")
     return tuple(dict.fromkeys(terms))
-
-
-@lru_cache(maxsize=4096)
-def _protected(text: str, terms: tuple[str, ...]) -> tuple[Span, ...]:
-    sentences, fixed = parts(text)
-    patterns = [QUOTED, FORMAT_PHRASE, _MEASURE, _TITLE, *([_any_of(terms)] if terms else [])]
-    found = [match.span() for pattern in patterns for match in pattern.finditer(text)]
-    found += [(span.start, span.end) for span in fixed]
-    found += [*_codes(text), *_mentions(text)]
-    found += [(s.start + start, s.start + end) for s in sentences for start, end in _names(s.text)]
-    return tuple(span_of(text, start, end) for start, end in _merged(found))
-
-
-@lru_cache(maxsize=8)
-def _any_of(terms: tuple[str, ...]) -> re.Pattern[str]:
-    longest_first = sorted((term.split() for term in terms if term.strip()), key=lambda term: -len(" ".join(term)))
-    spelled = (re.sub("['’]", "['’]", r"\s+".join(map(re.escape, term))) for term in longest_first)
-    return re.compile(rf"(?<!\w)(?:{'|'.join(spelled) or '(?!)'})(?:e?s)?(?!\w)", re.IGNORECASE)
-
-
-def _codes(text: str) -> Iterator[tuple[int, int]]:
-    for chunk in _CHUNK.finditer(text):
-        inner = chunk[0].rstrip(_CLOSING_MARKS)
-        if inner[-1:].isdigit() and chunk[0][len(inner) :].startswith(('"', "'", "”", "’")):  # inches or feet
-            inner = chunk[0][: len(inner) + 1]
-        if _NOT_A_WORD.search(inner):
-            yield chunk.start(), chunk.start() + len(inner)
-
-
-def _mentions(text: str) -> Iterator[tuple[int, int]]:
-    for cue in _MENTION.finditer(text):
-        mentioned = cue["words"].split(" ")
-        ends = [re.split("['’]", word.lower())[0] in _ENDS_MENTION for word in mentioned]
-        count = [*ends, True].index(True)
-        if count and mentioned[0].lower() not in ("and", "or"):
-            yield cue.end(), cue.end() + len(" ".join(mentioned[:count]))
-
-
-def _names(sentence: str) -> Iterator[tuple[int, int]]:
-    """Capitals mark a name, unless the whole sentence has them. A number beside a name is part of it, as in "7 Up"."""
-    found = words(sentence)
-    shouted, in_title_case = sentence.isupper(), _in_title_case([word.text for word in found[1:]])
-    named = [_is_name(word.text, shouted, at == 0 or shouted or in_title_case) for at, word in enumerate(found)]
-    for at, word in enumerate(found):
-        if named[at]:
-            yield word.start, word.end
-        if at and sentence[found[at - 1].end : word.start] in (" ", " & "):
-            pair = [(named[i], found[i].text.isdigit()) for i in (at - 1, at)]
-            if all(map(any, pair)) and (named[at - 1] or named[at]):
-                yield found[at - 1].start, word.end
-
-
-def _in_title_case(later_words: Sequence[str]) -> bool:
-    """A title may leave its small words in lower case, but a name seldom gives "this" or "is" a capital."""
-    plain = [word for word in later_words if word.lower() in STOP_WORDS and word != "I"]
-    capitals = sum(word[0].isupper() for word in plain)
-    return 2 * capitals >= len(plain) > 0 and all(not word[0].islower() or word in _SMALL for word in later_words)
-
-
-def _is_name(word: str, shouted: bool, has_capital_anyway: bool) -> bool:
-    if word in _NEVER_NAMES or word == word.lower():
-        return False
-    if not has_capital_anyway:
-        return True
-    if not shouted and any(part[1:] != part[1:].lower() for part in word.split("-")):  # "iPhone", "BMW"
-        return word.lower() not in STOP_WORDS
-    return not all(part in STOP_WORDS or part in _INTERJECTIONS or lemmas(part) for part in word.lower().split("-"))
-
-
-def _merged(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-    merged: list[tuple[int, int]] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-        else:
-            merged.append((start, end))
-    return merged

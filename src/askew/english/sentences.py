@@ -11,7 +11,7 @@ from askew.core.text import Span
 # An opening mark never follows a letter or digit, as in dogs' or 12". An unclosed one quotes the rest of its line.
 QUOTED = re.compile(
     r"""(?<!\w)"[^"]*+"|[“„][^“„”"]*+[”“"]|«[^«»]*+»|「[^「」]*+」|```[^`]*+```|`[^`\n]++`"""
-    r"""|(?<!\w)['‘](?=\S)(?:[^'‘’\n]|(?<=\w)['’](?=\w))++['’](?!\w)"""
+    r"""|(?<!\w)['\u2018](?=\S)(?:[^'\u2018’\n]|(?<=\w)['’](?=\w))++['’](?!\w)"""
     r"""|(?<!\w)["“](?=\w)[^"“\n?]*+"""
 )
 TITLES = "mr|mrs|ms|dr|prof|st|mt|jr|sr"
@@ -19,9 +19,14 @@ _ASKS = (
     "what|whats|which|who|whom|whose|when|where|why|how|any|am|is|are|was|were|do(?! not)|does|did|has|have|can|could"
     "|will|would|should|may|might|isn|aren|doesn"
 )
-_REQUESTS = "tell|describe|read|identify|name|count|list|explain|find|give|show|say|write|analy[sz]e|solve|i\\S* (?:need|want|like|wonder|curious)"
+_REQUESTS = (
+    "tell|describe|read|identify|name|count|list|explain|find|give|show|say|write|analy[sz]e|solve|select|choose|pick"
+    "|provide|compare|summari[sz]e|transcribe|translate|estimate|calculate|locate|check|classify|extract|determine"
+)
+_WISHES = r"i(?:['’][dm]| would| am| was| just)? (?:need|want|like|wonder|curious)\w*"
 _OPENS = (
-    rf"(?:(?:ok|okay|so|and|but|hi|hello|hey|please|um|well|also|now)\W+){{0,4}}(?:(?P<question>{_ASKS})|{_REQUESTS})\b"
+    r"(?:(?:ok|okay|so|and|but|hi|hello|hey|please|um|well|also|now)\W++){0,4}"
+    rf"(?:(?P<question>{_ASKS})|(?P<request>(?:{_REQUESTS})(?! of\b| on\b))|(?P<wish>{_WISHES}))\b"
 )
 _OPENING = re.compile(_OPENS, re.IGNORECASE)
 _SMALL_TALK = re.compile(
@@ -29,7 +34,7 @@ _SMALL_TALK = re.compile(
     r"|how are you(?: doing| today)?|(?:can|could) you help(?: me)?)\b){1,6}\W*",
     re.IGNORECASE,
 )
-_END = re.compile(r"(?<![.?!])[.?!]++(?=\s|$)|\?(?=[A-Z])|[。？！]|(?=[\r\n])")
+_END = re.compile(r"(?<![.?!])[.?!]++(?=\s|$)|\?(?=[A-Z])|[。\uff1f\uff01]|(?=[\r\n])")
 _ABBREVIATION = re.compile(rf"(?:\b(?i:{TITLES}|vs|fig|approx|e\.g|i\.e)|(?<![\w'’°])[A-Z]\.[A-Z]|\bNo)\.$")
 # What a prompt's template puts around the question: a place for the photo, and headings.
 SCAFFOLD = re.compile(
@@ -42,7 +47,8 @@ _COUNT = r"(?:a single|a few|one|two|three|four|five|ten|a|\d{1,4})"
 _UNIT = r"(?:(?:short|single|full|complete) )?(?:word|phrase|sentence|paragraph|letter|number|digit)s?"
 FORMAT_PHRASE = re.compile(
     rf"\b(?:(?:in|using) (?:(?:only|just|at most|under) )?{_COUNT} {_UNIT}(?: or (?:less|fewer|two|{_UNIT}))?"
-    r"|(?:one|single)[- ]word(?: answer| only)|yes(?: or |/)no|true(?: or |/)false|y/n|(?:in|as) json|step[- ]by[- ]step)\b",
+    r"|(?:one|single)[- ]word(?: answer| only)|yes(?: or |/)no|true(?: or |/)false|y/n|(?:in|as) json"
+    r"|step[- ]by[- ]step)\b",
     re.IGNORECASE,
 )
 _ABOUT_ANSWER = (
@@ -51,14 +57,14 @@ _ABOUT_ANSWER = (
 )
 # An instruction opens a sentence or a clause.
 _INSTRUCTION = re.compile(
-    r"(?:^|(?<=[,;:(\[])|(?<= [-–—]))\s?(?:(?:please|just|only|and|then|you (?:must|should)) ){0,3}"
+    r"(?:^|(?<=[,;:(\[])|(?<= [-\u2013—]))\s?(?:(?:please|just|only|and|then|you (?:must|should)) ){0,3}"
     r"(?:(?:answer|reply|respond|your (?:answer|response|reply)|(?:do not|don['’]t) explain|no explanation)\b"
     rf"|(?:output|return|say|give|provide|write|use|keep|be|choose|select|pick|put|limit|format|think|explain)\b"
     rf"(?=(?: (?!me\b|what\b|if\b|whether\b)[\w'’]+){{0,4}}? {_ABOUT_ANSWER})"
     rf"|{FORMAT_PHRASE.pattern}(?=(?: only| please)?\s?(?:[,:;.?!)\]]|$)))",
     re.IGNORECASE,
 )
-_INSTRUCTION_END = re.compile(rf"[)\]]|[,:;–—-](?= {_OPENS})", re.IGNORECASE)
+_INSTRUCTION_END = re.compile(rf"[)\]]|[,:;\u2013—-](?= {_OPENS})", re.IGNORECASE)
 _CONDITION = re.compile(r"(?:if|when|unless)\b[^?]*+$", re.IGNORECASE)
 
 
@@ -86,12 +92,13 @@ def asking_sentence(text: str) -> Span:
 def _how_surely_it_asks(sentence: Span) -> int:
     if _SMALL_TALK.fullmatch(sentence.text[:80]):
         return -1
-    opening = _OPENING.match(sentence.text)
-    return 3 * sentence.text.endswith(("?", "？")) + bool(opening) + bool(opening and opening["question"])
+    return 3 * sentence.text.endswith(("?", "\uff1f")) + {None: 0, "question": 2}.get(opening(sentence.text), 1)
 
 
-def opens_as_question(sentence: str) -> bool:
-    return bool((opening := _OPENING.match(sentence)) and opening["question"])
+def opening(sentence: str) -> str | None:
+    """Whether the sentence opens as a "question", a "request" or a "wish" to know, if as any of them."""
+    found = _OPENING.match(sentence)
+    return found.lastgroup if found else None
 
 
 def span_of(text: str, start: int, end: int) -> Span:
@@ -124,10 +131,10 @@ def _split(text: str) -> list[tuple[int, int]]:
 def _instruction(text: str, start: int, end: int) -> tuple[int, int] | None:
     """The part of a sentence that says how to answer, with the marks that set it off."""
     sentence = text[start:end]
-    if not (opening := _INSTRUCTION.search(sentence)):
+    if not (found := _INSTRUCTION.search(sentence)):
         return None
     if _CONDITION.match(sentence) and not _OPENING.match(sentence.partition(", ")[2]):
         return start, end  # "If you cannot tell, reply with ..."
-    closing = _INSTRUCTION_END.search(sentence, opening.end())
-    first = len(sentence[: opening.start()].rstrip(",;:([-–— "))
+    closing = _INSTRUCTION_END.search(sentence, found.end())
+    first = len(sentence[: found.start()].rstrip(",;:([-\u2013— "))
     return start + first, start + closing.end() if closing else end

@@ -1,0 +1,130 @@
+"""Protected text: what no rewording may change, since the question would then be about something else."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from askew.core.text import Span, words
+from askew.english.lexicon import common_words
+from askew.english.sentences import FORMAT_PHRASE, QUOTED, TITLES, asking_sentence, opening, parts, span_of
+from askew.english.stop_words import STOP_WORDS
+
+__all__ = ["asking_sentence", "protected_spans"]
+
+_UNITS = (
+    r"[kcmµn]?m|[km]?g|[mcd]?l|[kmgt]b|[kmg]?hz|k?w|v|mah|oz|lbs?|ft|mph|kph|km/h|psi|rpm|dpi|px|k?cal|mcg|iu|cc"
+    r"|[ap]\.?m|hrs?|mins?|secs?|ms|percent|o['’]clock|inch(?:es)?|f(?:oo|ee)t|usd|eur|gbp"
+    r"|(?:(?:kilo|centi|milli)?(?:met(?:er|re)|lit(?:er|re)|gram)|mile|yard|pound|ounce|gallon|ton|degree|dollar|cent"
+    r"|euro|volt|watt|calorie|second|minute|hour)s?"
+)
+_MEASURE = re.compile(
+    rf"(?<![\w.,])\d[\d.,]*+ ?(?:(?:{_UNITS})\b|[%°€£$¢]\w?)|[$€£¥₹#№<>=≤≥±~] \d++"
+    r"|(?<![\w.,'’])(?:\d[\d.,]*+|[a-z])(?: [-+*/x\u00d7÷=<>^] (?:\d++(?:[.,]\d++)*+|[a-z]\b))++",
+    re.IGNORECASE,
+)
+_CHUNK = re.compile(r"""[^\s(\[{"“\u2018',;]\S*""")
+_CLOSING_MARKS = """?!.,;:)]}"”’'…"""
+# Between two spaces: a digit beside anything else, or the marks of an address, a file name or code.
+_NOT_A_WORD = re.compile(r"\d\D|\D\d|[@#_\\=$€£°%^]|\w\.[a-z]|^\.\w|:/|^~?/\w|/\w*+/|\w&\w|\w\+")
+# Words that are talked about or read off the photo, though without quotation marks.
+_MENTION = re.compile(
+    r"\b(?:(?:the|a) (?:words?|letters?|phrase|term|name)|says?|reads|(?:en)?titled|named|called|labell?ed|spells?"
+    r"|spelled):? (?=(?P<words>[\w'’-]++(?: [\w'’-]++){0,5}))",
+    re.IGNORECASE,
+)
+_ENDS_MENTION = STOP_WORDS - {"no", "not", "yes", "or", "and"} | {
+    *"written printed shown visible appear appears mean means say says spelled exactly actually now again please".split()
+}
+_TITLE = re.compile(rf"\b(?:{TITLES})\b\.? [^\W\d]++", re.IGNORECASE)
+_NEVER_NAMES = frozenset({"I", "OK", "Ok"})
+_SMALL = frozenset("a an the and or of in on at to for by with is".split())
+# Common first words that the dictionary lacks.
+_INTERJECTIONS = frozenset("hi hello hey ok okay um uh oh yeah alright".split())
+
+
+def protected_spans(text: str, terms: Sequence[str] = ()) -> list[Span]:
+    """In order, and merged where they touch. `terms` are the user's own, found as whole words in any case."""
+    return list(_protected(text, tuple(terms)))
+
+
+@lru_cache(maxsize=4096)
+def _protected(text: str, terms: tuple[str, ...]) -> tuple[Span, ...]:
+    sentences, fixed = parts(text)
+    patterns = [QUOTED, FORMAT_PHRASE, _MEASURE, _TITLE, *([_any_of(terms)] if terms else [])]
+    found = [match.span() for pattern in patterns for match in pattern.finditer(text)]
+    found += [(span.start, span.end) for span in fixed]
+    found += [*_codes(text), *_mentions(text)]
+    found += [(s.start + start, s.start + end) for s in sentences for start, end in _names(s.text)]
+    return tuple(span_of(text, start, end) for start, end in _merged(found))
+
+
+@lru_cache(maxsize=8)
+def _any_of(terms: tuple[str, ...]) -> re.Pattern[str]:
+    longest_first = sorted((term.split() for term in terms if term.strip()), key=lambda term: -len(" ".join(term)))
+    spelled = (re.sub("['’]", "['’]", r"\s+".join(map(re.escape, term))) for term in longest_first)
+    return re.compile(rf"(?<!\w)(?:{'|'.join(spelled) or '(?!)'})(?:e?s)?(?!\w)", re.IGNORECASE)
+
+
+def _codes(text: str) -> Iterator[tuple[int, int]]:
+    for chunk in _CHUNK.finditer(text):
+        inner = chunk[0].rstrip(_CLOSING_MARKS)
+        if inner[-1:].isdigit() and chunk[0][len(inner) :].startswith(('"', "'", "”", "’")):  # inches or feet
+            inner = chunk[0][: len(inner) + 1]
+        if _NOT_A_WORD.search(inner):
+            yield chunk.start(), chunk.start() + len(inner)
+
+
+def _mentions(text: str) -> Iterator[tuple[int, int]]:
+    for cue in _MENTION.finditer(text):
+        mentioned = cue["words"].split(" ")
+        ends = [re.split("['’]", word.lower())[0] in _ENDS_MENTION for word in mentioned]
+        count = [*ends, True].index(True)
+        if count and mentioned[0].lower() not in ("and", "or"):
+            yield cue.end(), cue.end() + len(" ".join(mentioned[:count]))
+
+
+def _names(sentence: str) -> Iterator[tuple[int, int]]:
+    """Capitals mark a name, unless the whole sentence has them. A number beside a name is part of it, as in "7 Up"."""
+    found = words(sentence)
+    shouted, in_title_case = sentence.isupper(), _in_title_case([word.text for word in found[1:]])
+    named = [_is_name(word.text, shouted, at == 0 or shouted or in_title_case) for at, word in enumerate(found)]
+    if len(found) > 1 and named[1] and found[0].text.istitle() and not _is_plain_start(sentence, found[0].text):
+        named[0] = True  # "Mountain Dew or Sprite?"
+    for at, word in enumerate(found):
+        if named[at]:
+            yield word.start, word.end
+        if at and sentence[found[at - 1].end : word.start] in (" ", " & "):
+            pair = [(named[i], found[i].text.isdigit()) for i in (at - 1, at)]
+            if all(map(any, pair)) and (named[at - 1] or named[at]):
+                yield found[at - 1].start, word.end
+
+
+def _is_plain_start(sentence: str, word: str) -> bool:
+    return word.lower() in STOP_WORDS or word.lower() in _INTERJECTIONS or opening(sentence) is not None
+
+
+def _in_title_case(later_words: Sequence[str]) -> bool:
+    """A title may leave its small words in lower case, but a name seldom gives "this" or "is" a capital."""
+    plain = [word for word in later_words if word.lower() in STOP_WORDS and word != "I"]
+    capitals = sum(word[0].isupper() for word in plain)
+    return 2 * capitals >= len(plain) > 0 and all(not word[0].islower() or word in _SMALL for word in later_words)
+
+
+def _is_name(word: str, shouted: bool, has_capital_anyway: bool) -> bool:
+    if word in _NEVER_NAMES or word == word.lower():
+        return False
+    if not has_capital_anyway:
+        return True
+    if not shouted and any(part[1:] != part[1:].lower() for part in word.split("-")):  # "iPhone", "BMW"
+        return word.lower() not in STOP_WORDS
+    return not all(part in common_words() or part in _INTERJECTIONS for part in word.lower().split("-"))
+
+
+def _merged(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
