@@ -19,6 +19,10 @@ _TOKEN = re.compile(
 )
 
 
+class Verbatim(str):
+    """A question that lacks its question mark on purpose, so that no chat adapter adds one."""
+
+
 class Span(NamedTuple):
     start: int
     end: int

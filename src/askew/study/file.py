@@ -7,10 +7,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from askew.attacks.loading import require_recipe
 from askew.core.errors import InputError, describe
+from askew.core.options import Settings
 from askew.core.settings import Answers, AttackSettings, Setup
 from askew.data.settings import DataSettings
 from askew.models.server.settings import Server
@@ -26,11 +27,19 @@ class _Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Data(DataSettings):
+class _Paths(Settings):
+    @field_validator("dense", "images", "features", "vocabulary", mode="before", check_fields=False)
+    @classmethod
+    def _empty_is_none(cls, path: object) -> object:
+        """TOML has no null, so an empty path takes back what an extended file gave."""
+        return path or None
+
+
+class Data(DataSettings, _Paths):
     dialogs: Path
 
 
-class ModelEntry(ModelSettings):
+class ModelEntry(ModelSettings, _Paths):
     without: list[Literal["image", "history"]] = Field(default=[])
     answers: Answers | None = None
     judge: str | None = None
