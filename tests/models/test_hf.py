@@ -65,7 +65,7 @@ def test_scores_are_the_replys_log_probability(tmp_path, tokenizer):
 
 def test_a_model_that_cannot_take_the_fast_path_falls_back(tmp_path, tokenizer, caplog):
     model = assert_fast_equals_plain(tiny(tmp_path, tokenizer, "bloom"), [QUERY])  # its positions come from the mask
-    assert model.details["fast_path"] is False and "plain pass" in caplog.text
+    assert model.details["path"] == "cached" and "cannot take the fast path" in caplog.text
 
 
 def test_dialogs_longer_than_a_sliding_window_take_plain_passes(tmp_path, tokenizer, caplog):

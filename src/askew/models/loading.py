@@ -51,7 +51,7 @@ def load_model(
         _refuse("a callable", for_python, for_server, for_chat, for_hf)
         loaded = python.from_callable(model)
     elif model.startswith("hf:"):
-        from askew.models.hf import model as hf
+        from askew.models.hf import loading as hf
 
         _refuse("hf: models", for_python, for_server)
         loaded = hf.load(

@@ -1,84 +1,80 @@
-"""Prompts and answers as one prefix tree after the cached chat, so that no token is read twice."""
+"""Many continuations of one cached chat as a prefix tree, so that no token is read twice and nothing is copied."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
-Tokens = tuple[int, ...]
-# A pass costs as much as a dozen more tokens in it, so the search reads a little more than it is sure to need.
-AHEAD, WIDEST = 2, 12
+from askew.models.chat import shared_length
+from askew.models.hf.network import Network, Tokens
+from askew.models.hf.prefix import Prefix
+
+MAX_PASS = 768  # tokens
+MAX_LOGITS = 1 << 26  # in one pass: 256 MiB
+
+
+class PastTheWindow(Exception):
+    """The tree's mask knows nothing of sliding windows, so it is only right for chats that fit in one."""
 
 
 class Tree:
-    """A node is the tokens that lead to it from the cache. It sees the cache, its ancestors and itself."""
+    """A node is the tokens that lead to it from the prefix. It sees the prefix, its ancestors and itself.
 
-    def __init__(self, forward: Callable[..., Any], network: Any, cached: int, answers: Iterable[Tokens]) -> None:
-        self._forward, self._network, self._cached = forward, network, cached
-        self._size = cached
-        self._sees: dict[Tokens, list[int]] = {(): []}  # places in the cache, past the chat
-        self._following: dict[Tokens, set[int]] = defaultdict(set)  # by the start of an answer
-        self._found: dict[tuple[Tokens, Tokens], dict[int, float]] = {}
-        for answer in answers:
-            for depth, token in enumerate(answer):
-                self._following[answer[:depth]].add(token)
+    The nodes lie one after another in the prefix's own cache, and an attention mask keeps the branches apart.
+    """
 
-    def known(self, prompt: Tokens, answer: Tokens) -> list[float]:
-        """The log-probabilities of the answer's tokens, as far as they have been read."""
-        row = []
-        for depth, token in enumerate(answer):
-            if (following := self._found.get((prompt, answer[:depth]))) is None:
-                break
-            row.append(following[token])
-        return row
+    def __init__(self, network: Network, prefix: Prefix, most: int) -> None:
+        prefix.rewind()
+        self._network, self._prefix = network, prefix
+        self._pass = max(1, min(MAX_PASS, most, MAX_LOGITS // network.vocabulary))
+        self._sees: dict[Tokens, NDArray[np.bool_]] = {(): np.zeros(0, bool)}  # which of the nodes up to itself
+        self.size = 0
 
-    def read(self, answers: Iterable[tuple[Tokens, Tokens]]) -> None:
-        """One pass, which finds the log-probabilities of each answer, or start of one, after its prompt."""
-        starts = ((prompt, answer[:depth]) for prompt, answer in answers for depth in range(len(answer)))
-        wanted = [start for start in dict.fromkeys(starts) if start not in self._found]
-        ends = dict.fromkeys(prompt + start for prompt, start in wanted)
-        prompts = dict.fromkeys(prompt for prompt, _ in wanted if prompt not in self._sees)
-        on_the_way = dict.fromkeys(prompt[:n] for prompt in prompts for n in range(1, len(prompt)))
-        # Those whose logits are wanted come last, so that the others' are never computed.
-        nodes = [node for node in on_the_way if node not in ends and node not in self._sees] + list(ends)
+    def read(self, ends: Iterable[Tokens]) -> Iterator[tuple[list[Tokens], torch.Tensor]]:
+        """Add these nodes and the way to them. Each pass gives some of them with their logits: nodes × vocabulary."""
+        wanted = dict.fromkeys(ends)
+        fresh: dict[Tokens, None] = {}  # parents come before their children
+        for end in wanted:
+            known = len(end) - 1
+            while end[:known] not in self._sees and end[:known] not in fresh:
+                known -= 1
+            fresh.update(dict.fromkeys(end[:length] for length in range(known + 1, len(end) + 1)))
+        nodes = list(fresh)
+        for start in range(0, len(nodes), self._pass):
+            part = nodes[start : start + self._pass]
+            last = [node for node in part if node in wanted]
+            logits = self._add([node for node in part if node not in wanted] + last, max(1, len(last)))
+            if last:
+                yield last, logits
 
-        place = {node: number for number, node in enumerate(nodes, self._size)}
-        self._size += len(nodes)
-        dtype, device = self._network.dtype, self._network.device
-        mask = torch.full((len(nodes), self._size), torch.finfo(dtype).min, dtype=dtype)
-        mask[:, : self._cached] = 0
-        for node in sorted(nodes, key=len):
-            self._sees[node] = [*self._sees[node[:-1]], place[node]]
-        for row, node in zip(mask, nodes, strict=True):
-            row[self._sees[node]] = 0
-        logits = self._forward(
-            input_ids=torch.tensor([[node[-1] for node in nodes]], device=device),
-            position_ids=torch.tensor([[self._cached + len(node) - 1 for node in nodes]], device=device),
-            attention_mask=mask[None, None].to(device),
-            logits_to_keep=len(ends),
-        ).logits[0, -len(ends) :]  # ends × vocabulary
+    def _add(self, nodes: list[Tokens], last: int) -> torch.Tensor:
+        """Only the `last` nodes get logits."""
+        network, cached = self._network, len(self._prefix)
+        if network.window and cached + max(map(len, nodes)) > network.window:
+            raise PastTheWindow
+        sees = np.zeros((len(nodes), self.size + len(nodes)), bool)
+        for row in sorted(range(len(nodes)), key=lambda row: len(nodes[row])):
+            ancestors = self._sees[nodes[row][:-1]]
+            sees[row, : len(ancestors)] = ancestors
+            sees[row, self.size + row] = True
+            self._sees[nodes[row]] = sees[row]
+        self.size += len(nodes)
+        mask = torch.zeros(len(nodes), cached + self.size, dtype=network.dtype)
+        mask[:, cached:].masked_fill_(torch.from_numpy(~sees), torch.finfo(network.dtype).min)
+        tokens, depths = [node[-1] for node in nodes], [len(node) - 1 for node in nodes]
+        return self._prefix.logits(last, self._prefix.cache, tokens, depths, attention_mask=mask[None, None])
 
-        row_of = {node: number for number, node in enumerate(ends)}
-        picks = [(key, row_of[key[0] + key[1]], token) for key in wanted for token in self._following[key[1]]]
-        keys, rows, tokens = map(list, zip(*picks, strict=True))
-        values = logits[rows, tokens].float() - logits.float().logsumexp(-1)[rows]
-        for key, token, value in zip(keys, tokens, values.tolist(), strict=True):
-            self._found.setdefault(key, {})[token] = value
 
-    def settle(self, prompts: Sequence[Tokens], rivals: Sequence[Tokens], first: Sequence[Tokens]) -> None:
-        """Read the `first` answers whole, and of the rivals only as much as it takes to be sure of the best.
-
-        A sum of log-probabilities only falls, so an answer whose start is below a finished rival cannot overtake it.
-        """
-        wanted = [(prompt, answer) for prompt in prompts for answer in first]
-        while wanted:
-            self.read(wanted)
-            wanted = [(prompt, start) for prompt in prompts for start in self._in_the_running(prompt, rivals)]
-
-    def _in_the_running(self, prompt: Tokens, rivals: Sequence[Tokens]) -> list[Tokens]:
-        rows = {answer: self.known(prompt, answer) for answer in rivals}
-        best = max((sum(row) for answer, row in rows.items() if len(row) == len(answer)), default=-torch.inf)
-        unfinished = [answer for answer, row in rows.items() if len(row) < len(answer) and sum(row) >= best]
-        unfinished.sort(key=lambda answer: (-sum(rows[answer]), len(answer)))
-        return [answer[: len(rows[answer]) + AHEAD] for answer in unfinished[:WIDEST]]
+def in_groups(branches: Sequence[Tokens], most: int) -> Iterator[list[int]]:
+    """The branches' numbers, in groups whose trees have at most so many nodes. A longer branch stands alone."""
+    group: list[int] = []
+    size = 0
+    for n in sorted(range(len(branches)), key=branches.__getitem__):
+        size += len(branches[n]) - (shared_length(branches[n], branches[group[-1]]) if group else 0)
+        if group and size > most:
+            yield group
+            group, size = [], len(branches[n])
+        group.append(n)
+    if group:
+        yield group
