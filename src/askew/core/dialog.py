@@ -65,6 +65,15 @@ class Turn:
     multiple_choice: bool = False  # the options are choices, which a model that writes its answer is shown
     category: str | None = None  # the data's own, to split results by
     id: ImageId | None = None  # the data's own, to join results to the file
+    crowd: tuple[str, ...] = ()  # every crowd worker's answer, repeats included, for VQA accuracy
+
+    def __post_init__(self) -> None:
+        """Another acceptable answer is no rival to the true one, so it is not among the candidates to rank."""
+        twins = set(self.other_answers) - {self.answer}
+        if twins and not self.multiple_choice and twins.intersection(self.options):
+            kept = [at for at, option in enumerate(self.options) if option not in twins]
+            object.__setattr__(self, "options", tuple(self.options[at] for at in kept))
+            object.__setattr__(self, "relevance", self.relevance and tuple(self.relevance[at] for at in kept))
 
     @property
     def answers(self) -> tuple[str, ...]:
