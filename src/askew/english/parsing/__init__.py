@@ -1,0 +1,1 @@
+"""A grammar of English questions, which gives a parse only where it finds exactly one."""

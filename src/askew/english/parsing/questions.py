@@ -1,0 +1,205 @@
+"""The parts of a direct question."""
+
+from dataclasses import dataclass
+
+from askew.english.forms import inflect
+from askew.english.parsing.clauses import (
+    Clause,
+    has_second_predicate,
+    is_adjective_phrase,
+    split_clause,
+    splits,
+    without_adverbs,
+)
+from askew.english.parsing.phrases import is_noun_phrase, is_place, noun_phrase_ends
+from askew.english.parsing.words import (
+    AUXILIARIES,
+    BE,
+    DEMONSTRATIVES,
+    DETERMINERS,
+    DO,
+    HAVE,
+    PERSONAL,
+    PLACES,
+    QUESTION_WORDS,
+    SUBORDINATORS,
+    Phrase,
+    Word,
+    has_any,
+    is_superlative,
+    lower,
+    share,
+    word_set,
+)
+
+_ADVERBIAL = word_set("where when why how")
+# After "what is the man", these lack their object. Others, as in "what is the animal standing there", may describe it.
+_NEEDS_OBJECT = word_set(
+    "doing holding wearing carrying eating drinking using making playing riding reading watching pulling pushing "
+    "showing advertising selling cutting throwing catching serving cooking saying called named"
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    """ "what color | is | the man | wearing". Any part but the verb may be empty.
+
+    A yes-or-no question has no `wh`. Where `wh` is itself the subject ("who | is | | running"), `subject` is empty.
+    """
+
+    wh: Phrase
+    verb: Word
+    subject: Phrase
+    rest: Phrase
+
+    def statement(self) -> list[Word | str] | None:
+        """All but `wh`, in the order of a statement: "the man is wearing", and "it has" for "does it have"."""
+        if not self.subject or self.verb.lower not in DO:
+            return [*self.subject, self.verb, *self.rest]
+        if self.verb.lower == "do":
+            return [*self.subject, *self.rest]
+        verb, *after = without_adverbs(self.rest)
+        for at, word in enumerate(after[:-1]):
+            if word.lower in ("and", "or") and share(without_adverbs(tuple(after[at + 1 :]))[0].lower, "VERB") > 0.3:
+                return None  # a second verb would need the ending too
+        inflected = inflect(verb.lower, "VERB", "VBZ" if self.verb.lower == "does" else "VBD")
+        adverbs = self.rest[: -len(after) - 1]
+        return [*self.subject, *adverbs, inflected, *after] if inflected and verb.lower != "be" else None
+
+
+def parse_question(words: Phrase) -> Question | None:
+    """None for anything but one plain question with one reading."""
+    if len(words) < 2 or not all(word.kinds or word.lower.isalpha() for word in words):
+        return None
+    if has_any(words, word_set("not no never")) and words[0].lower not in QUESTION_WORDS:
+        return None  # a yes to a negative question can mean either
+    if words[0].lower in AUXILIARIES:
+        clause = split_clause(words[0].lower, words[1:])
+        question = clause and Question((), words[0], *clause)
+    else:
+        question = _wh_question(words)
+    return question if question and not _asks_again(question.rest) else None
+
+
+def _asks_again(words: Phrase) -> bool:
+    """Whether a second question follows, as in "is it red or is it blue"."""
+    for at, word in enumerate(words):
+        before = words[at - 1].lower if at else ""
+        if word.lower in QUESTION_WORDS and before in ("and", "or", "so", "but"):
+            return True
+        is_verb = word.lower in AUXILIARIES and not word.can_be("noun") and (at or word.lower not in ("have", "do"))
+        after = words[at + 1].lower if at + 1 < len(words) else ""
+        if is_verb and before in ("and", "or", "so", "but"):
+            return True
+        if is_verb and not word.can_be("verb") and not has_any(words[:at], SUBORDINATORS | PERSONAL | {"that", "like"}):
+            return True
+        if is_verb and after in PERSONAL - {"it"} | {"there"}:
+            return True
+    return False
+
+
+def wh_phrase_ends(words: Phrase) -> list[int]:
+    """Where "what", "how tall" or "which kind of dog" may end."""
+    first, second = words[0].lower, words[1]
+    if first == "how" and second.lower in ("many", "much"):
+        start = 3 if lower(words[2:3]) == "of" else 2
+        return [2, *sorted(noun_phrase_ends(words, start))]
+    if first == "how" and (second.can_be("adjective", "adverb") or second.lower == "close"):
+        return [2]
+    if first in ("what", "which", "whose") and second.lower not in DETERMINERS | {"else"}:
+        return [1, *sorted(noun_phrase_ends(words, 2 if second.lower == "of" else 1))]
+    return [2 if second.lower == "else" else 1] if first in QUESTION_WORDS else []
+
+
+def _wh_question(words: Phrase) -> Question | None:
+    ends = [end for end in wh_phrase_ends(words) if end < len(words)]
+    for end in ends:
+        if words[end].lower in AUXILIARIES and not words[end].can_be("noun"):
+            clause = _after_auxiliary(words[:end], words[end].lower, words[end + 1 :])
+            return clause and Question(words[:end], words[end], *clause)
+    if has_any(words[1:], AUXILIARIES | SUBORDINATORS | PERSONAL) or _is_adverbial(words):
+        return None
+    verbs = [end for end in ends if words[end].can_be("finite") and not words[end].can_be("noun")]
+    verbs = verbs or [end for end in ends if words[end].can_be("finite") and share(words[end].lower, "VERB") > 0.6]
+    if len(verbs) != 1 or (words[verbs[0]].can_be("participle") and not _has_object(words[verbs[0] + 1 :])):
+        return None  # "how many cars parked outside" has no verb of its own
+    return Question(words[: verbs[0]], words[verbs[0]], (), words[verbs[0] + 1 :])
+
+
+def _has_object(rest: Phrase) -> bool:
+    return bool(rest) and rest[0].lower in DETERMINERS
+
+
+def _is_adverbial(wh: Phrase) -> bool:
+    return wh[0].lower in _ADVERBIAL and lower(wh[1:2]) not in ("many", "much")
+
+
+def _after_auxiliary(wh: Phrase, auxiliary: str, words: Phrase) -> Clause | None:
+    if not words:
+        return None
+    if auxiliary in BE:
+        return _after_be(wh, auxiliary, words)
+    if _is_adverbial(wh) or auxiliary in DO or words[0].lower in PERSONAL:
+        return split_clause(auxiliary, words)
+    if auxiliary in HAVE:
+        return split_clause(auxiliary, words) or (None if has_second_predicate((wh[0], *words)) else ((), words))
+    first = without_adverbs(words)[0]
+    return ((), words) if first.can_be("verb") and not first.can_be("noun") else split_clause(auxiliary, words)
+
+
+def _after_be(wh: Phrase, auxiliary: str, words: Phrase) -> Clause | None:
+    first = without_adverbs(words)[0]
+    if words[0].lower in PERSONAL or words[0].lower == "there":
+        return words[:1], words[1:]
+    if has_any(words, SUBORDINATORS | AUXILIARIES - {"can", "do", "have"} | PERSONAL - {"it"}):
+        return None
+    if wh[0].lower == "why" or lower(wh) in ("how", "when", "where"):
+        if wh[0].lower != "why" and is_noun_phrase(words) and not splits(words, _starts_with_participle):
+            return words, ()
+        return split_clause(auxiliary, words)
+    if not _is_adverbial(wh) and _is_predicate(wh, first, without_adverbs(words)):
+        return (), words
+    if gaps := splits(words, _has_gap):
+        return gaps[0] if len(gaps) == 1 else None
+    if is_noun_phrase(words) or any(splits(words, _describes)):
+        chooses = wh[0].lower == "which" or lower(wh[:2]) == "how many" or (len(wh) > 1 and _ranks(words))
+        if chooses and words[0].lower not in DEMONSTRATIVES:
+            return (), words  # "which bar is the tallest"
+        return (words, ()) if words[0].lower not in DEMONSTRATIVES or not is_place(words[1:]) else None
+    return None
+
+
+def _ranks(words: Phrase) -> bool:
+    return any(is_superlative(word) for word in words[:2])
+
+
+def _is_predicate(wh: Phrase, first: Word, words: Phrase) -> bool:
+    """Whether the words say something of `wh`, as in "what is on the table"."""
+    if first.can_be("preposition") or first.lower in PLACES:
+        return True
+    if first.can_be("ing", "participle") and not first.can_be("noun"):
+        return len(words) == 1 or not words[1].can_be("noun") or wh[0].lower == "who" or lower(wh[:2]) == "how many"
+    return is_adjective_phrase(words) and (not first.can_be("noun") or lower(wh[:2]) == "how many")
+
+
+def _starts_with_participle(words: Phrase) -> bool:
+    return without_adverbs(words)[0].can_be("ing", "participle")
+
+
+def _has_gap(words: Phrase) -> bool:
+    """Whether this predicate lacks the thing that is asked for: "holding", "made of", "on"."""
+    words = without_adverbs(words)
+    first, rest = words[0], words[1:]
+    if first.can_be("preposition"):
+        return not rest or lower(words) in ("on top of", "in front of")
+    if not first.can_be("ing", "participle") or has_second_predicate(words):
+        return False
+    if rest and rest[-1].can_be("preposition") and rest[-1].lower not in ("outside", "inside", "up", "down"):
+        return True
+    return first.lower in _NEEDS_OBJECT and (not rest or is_place(rest))
+
+
+def _describes(words: Phrase) -> bool:
+    """Whether the words belong to the noun before them: "the price | shown on the tag"."""
+    is_participle = words[0].can_be("participle") and words[0].lower not in ("made", "used", "considered")
+    return (is_participle or words[0].lower == "due") and (len(words) == 1 or is_place(words[1:]))

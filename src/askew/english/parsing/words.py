@@ -1,0 +1,140 @@
+"""Words with every part of speech that they are likely to have. The grammar chooses among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from askew.core.text import Span
+from askew.english.forms import base_forms, degree, has_form, number
+from askew.english.tagging import load_tagger
+from askew.english.wordnet import sense, senses
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+BE = word_set("is are was were am")
+DO = word_set("do does did")
+HAVE = word_set("has have had")
+MODALS = word_set("can could will would should might may must")
+AUXILIARIES = BE | DO | HAVE | MODALS
+QUESTION_WORDS = word_set("what which who whose where when why how")
+PERSONAL = word_set("i you he she it we they")
+DEMONSTRATIVES = word_set("this that these those")
+INDEFINITE = frozenset(a + b for a in ("any", "some", "every") for b in ("one", "body", "thing"))
+POSSESSIVES = word_set("my your his her its our their")
+QUANTIFIERS = word_set("any some all both each every either many much several another")
+DETERMINERS = word_set("a an the") | DEMONSTRATIVES | POSSESSIVES | QUANTIFIERS
+PREPOSITIONS = word_set(
+    "of in on at by for from with without to into onto near under underneath beneath below above over behind beside "
+    "between among around across along against inside outside through during after before about per toward towards "
+    "within like than as off up down atop"
+)
+# These can be a whole predicate, as in "is the light on".
+PLACES = word_set("here there outside inside outdoors indoors nearby around on off up down out alone together")
+ADVERBS = word_set("very too also still just all both quite so more less most least ever already yet now well often")
+SUBORDINATORS = word_set("if whether because while although though unless since until but whom") | QUESTION_WORDS
+_NUMBERS = word_set("one two three four five six seven eight nine ten eleven twelve twenty hundred")
+_MATERIALS = word_set("wood metal plastic leather cotton wool silk brick stone glass tile carpet concrete steel")
+_CLOSED = (
+    (AUXILIARIES | PERSONAL | INDEFINITE | DETERMINERS | PREPOSITIONS | PLACES | SUBORDINATORS)
+    | word_set("and or not no else me him us them be been being please")
+) - {"can"}
+_TWO_WORD_PREPOSITIONS = frozenset(
+    ("next to", "close to", "out of", "according to", "based on", "compared to", "compared with", "due to", "away from")
+)
+_LIKELY = 0.15  # the share of a word's uses from which a part of speech is considered
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    lower: str
+    # Of: noun, name, number, owner ("man's"), adjective, adverb, preposition, verb (its base form), finite, ing, participle.
+    kinds: frozenset[str]
+
+    def can_be(self, *kinds: str) -> bool:
+        return not self.kinds.isdisjoint(kinds)
+
+
+Phrase = tuple[Word, ...]
+
+
+def lower(phrase: Phrase) -> str:
+    return " ".join(word.lower for word in phrase)
+
+
+def has_any(phrase: Phrase, wanted: frozenset[str]) -> bool:
+    return any(word.lower in wanted for word in phrase)
+
+
+def read_words(spans: Sequence[Span], names: frozenset[Span]) -> Phrase:
+    """The words of one sentence. Each of `names` is taken as one noun, whatever it holds."""
+    plain = ["London" if span in names and not span.text.isalpha() else span.text for span in spans]
+    tags = {token.start: token.tag for token in load_tagger().tag(" ".join(plain))}
+    found: list[Word] = []
+    position = 0
+    for span, tagged_as in zip(spans, plain, strict=True):
+        text = span.text.lower().replace("’", "'")
+        before = found[-1].lower if found else ""
+        if f"{before} {text}" in _TWO_WORD_PREPOSITIONS:
+            found[-1] = Word(f"{found[-1].text} {span.text}", f"{before} {text}", frozenset({"preposition"}))
+        elif span in names and text not in _CLOSED:
+            found.append(Word(span.text, text, frozenset({"owner"} if text.endswith("'s") else {"noun", "name"})))
+        elif text == "can" and before not in DETERMINERS and tags.get(position) != "NN":
+            found.append(Word(span.text, text, frozenset()))
+        else:
+            found.append(Word(span.text, text, _kinds(text, tags.get(position, ""))))
+        position += len(tagged_as) + 1
+    return tuple(found)
+
+
+@lru_cache(maxsize=50_000)
+def share(word: str, kind: str) -> float:
+    """How many of the word's uses, as WordNet counted them, are of this coarse tag."""
+    return sum(weight for found, weight in senses(word).items() if sense(found).kind == kind)
+
+
+@lru_cache(maxsize=50_000)
+def _kinds(word: str, tag: str) -> frozenset[str]:
+    if word in _CLOSED:
+        closed = {"preposition": word in PREPOSITIONS, "verb": word in ("be", "have", "do", "like")}
+        closed |= {"ing": word == "being", "participle": word == "been"}
+        return frozenset(kind for kind, holds in closed.items() if holds)
+    if not any(character.isalnum() for character in word):
+        return frozenset()
+    if word.endswith(("'s", "s'")):
+        return frozenset({"owner"})
+    if word in _NUMBERS or word[0].isdigit():
+        return frozenset({"number"})
+    if word in ADVERBS:
+        return frozenset({"adverb"})
+    verbs = base_forms(word, "VERB")
+    ing = word.endswith("ing") and any(verb != word for verb in verbs)
+    participle = bool(verbs) and has_form(word, "VERB", "VBN") and (word not in verbs or tag == "VBN")
+    unknown = not senses(word) and not verbs
+    kinds = {
+        "noun": unknown or share(word, "NOUN") >= (0.3 if ing else _LIKELY) or (tag[:2] == "NN" and _is_noun(word)),
+        "adjective": share(word, "ADJ") >= _LIKELY or tag[:2] == "JJ" or word in _MATERIALS or "-" in word,
+        "adverb": share(word, "ADV") >= 0.5 or word == "likely",
+        "verb": word in verbs,
+        "finite": bool(verbs) and word not in verbs and not ing and (tag in ("VBZ", "VBD") or not _is_noun(word)),
+        "ing": ing,
+        "participle": participle,
+    }
+    return frozenset(kind for kind, holds in kinds.items() if holds)
+
+
+def _is_noun(word: str) -> bool:
+    return share(word, "NOUN") > 0 and share(word, "ADJ") < 0.7
+
+
+def is_plural(word: Word) -> bool | None:
+    """None where the form does not tell."""
+    found = number(word.lower)
+    return None if found is None else found == "plural"
+
+
+def is_superlative(word: Word) -> bool:
+    return word.lower in ("most", "least", "first", "last", "same") or degree(word.lower) == "JJS"

@@ -1,0 +1,81 @@
+"""A thing's attribute: "what color is the bus", "what is the color of the bus", "what is the bus's color"."""
+
+from collections.abc import Iterator
+
+from askew.english.parsing.phrases import is_noun_phrase, plural
+from askew.english.parsing.questions import Question
+from askew.english.parsing.words import POSSESSIVES, Phrase, has_any, is_plural, lower, word_set
+from askew.rewording.families.form.draft import Draft, question
+
+# These fit both "what X is it" and "what is the X of it".
+_QUALITIES = word_set(
+    "color colour size shape brand flavor flavour breed age gender race material pattern scent height species style "
+    "nationality ethnicity denomination price"
+)
+_PLURAL_QUALITIES = word_set("colors colours")
+# These fit both "the X of the box" and "the box's X".
+_OWNED = _QUALITIES | word_set(
+    "name title author weight width length depth area volume value purpose function date address population capital "
+    "position location diameter radius slope mass speed temperature expression mood cost rating label "
+    "subject topic manufacturer model origin texture condition profession occupation"
+)
+_POSSESSIVE_OF = {"it": "its", "he": "his", "she": "her", "they": "their"}
+_OWNER_STARTS = word_set("the this that these those") | POSSESSIVES
+# "what is this animal" can be asked as "what animal is this", but "what is this can" cannot.
+_CLASSES = word_set(
+    "animal bird plant flower tree fruit vegetable food dish drink product item object building place room vehicle "
+    "tool device sport game book movie instrument medicine medication symbol shape color colour organ structure app"
+)
+
+
+def attribute_asked(asked: Question) -> Iterator[Draft]:
+    """From "what color is the bus"."""
+    wh, thing = asked.wh, asked.subject
+    if len(wh) != 2 or wh[0].lower != "what" or asked.verb.lower not in ("is", "are") or not thing or asked.rest:
+        return
+    quality = wh[1]
+    if quality.lower in _CLASSES - _QUALITIES and lower(thing) in ("this", "that"):
+        yield question("noun-after-this", "what is", thing, quality)
+    if quality.lower not in _QUALITIES | _PLURAL_QUALITIES:
+        return
+    be = "are" if quality.lower in _PLURAL_QUALITIES else "is"
+    if owner := _POSSESSIVE_OF.get(lower(thing)):
+        yield question("attribute-possessive", "what", be, owner, quality)
+    elif is_noun_phrase(thing) and thing[0].lower not in ("you", "there"):
+        yield question("attribute-of", "what", be, "the", quality, "of", thing)
+        if owner := _possessive(thing):
+            yield question("attribute-possessive", "what", be, owner, quality)
+
+
+def attribute_of(asked: Question) -> Iterator[Draft]:
+    """From "what is the color of the bus" and "what is the driver's name"."""
+    subject, verb = asked.subject, asked.verb
+    if lower(asked.wh) != "what" or verb.lower not in ("is", "are", "was") or asked.rest or len(subject) < 2:
+        return
+    if len(subject) == 2 and subject[0].lower in ("this", "that") and subject[1].lower in _CLASSES:
+        yield question("noun-before-is", "what", subject[1], verb, subject[0])
+    if len(subject) > 3 and subject[0].lower == "the" and subject[2].lower == "of":
+        quality, thing = subject[1], subject[3:]
+        be = {True: "are", False: "is", None: ""}[plural(thing)] if is_noun_phrase(thing) else ""
+        is_quality = quality.lower in (_QUALITIES | _PLURAL_QUALITIES) - {"pattern", "price", "style", "material"}
+        if is_quality and be and verb.lower != "was" and lower(thing) != "them":
+            yield question("attribute-first", "what", quality, be, thing)
+        if quality.lower in _OWNED and (owner := _possessive(thing)):
+            yield question("attribute-possessive", "what", verb, owner, quality)
+    owner_at = [at for at, word in enumerate(subject) if word.can_be("owner")]
+    if owner_at == [len(subject) - 2] and subject[-1].lower in _OWNED and subject[0].lower in _OWNER_STARTS:
+        if is_noun_phrase(subject, only_of=True) and not has_any(subject, word_set("of")):
+            name = subject[-2].text[:-2] if subject[-2].lower.endswith("'s") else subject[-2].text[:-1]
+            yield question("attribute-of", "what", verb, "the", subject[-1], "of", subject[:-2], name)
+
+
+def _possessive(thing: Phrase) -> str | None:
+    """ "the red bus's", for a short phrase that has no possessive in it."""
+    noun = thing[-1]
+    if not 2 <= len(thing) <= 3 or thing[0].lower not in _OWNER_STARTS or noun.can_be("name", "number"):
+        return None
+    if not all(word.can_be("noun", "adjective") for word in thing[1:]) or not noun.can_be("noun"):
+        return None
+    if noun.lower.endswith("s") and not is_plural(noun):
+        return None
+    return " ".join(word.text for word in thing) + ("'" if noun.lower.endswith("s") else "'s")

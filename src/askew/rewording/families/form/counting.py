@@ -1,0 +1,38 @@
+"""Questions that start with "how many"."""
+
+from collections.abc import Iterator
+
+from askew.english.parsing.phrases import is_noun_phrase, is_place, plural
+from askew.english.parsing.questions import Question
+from askew.english.parsing.things import is_visible
+from askew.english.parsing.words import BE, HAVE, has_any, lower, word_set
+from askew.rewording.families.form.draft import Draft, question, request
+from askew.rewording.families.form.existence import is_open_place
+
+# "how many more" and "how many times larger" ask for a difference or a ratio, not a count.
+_NO_COUNT = word_set("more fewer less times percent total")
+
+
+def how_many(asked: Question) -> Iterator[Draft]:
+    things, rest = asked.wh[2:], asked.rest
+    if lower(asked.wh[:2]) != "how many" or not things or not is_noun_phrase(things) or has_any(things, _NO_COUNT):
+        return
+    if plural(things) is False:
+        return
+    says_there = lower(asked.subject) == "there"
+    is_located = len(rest) > 1 and is_place(rest) and rest[0].lower in ("in", "on", "near", "under", "behind")
+    if asked.verb.lower == "are" and ((says_there and (is_located or not rest)) or (not asked.subject and is_located)):
+        yield question("number-of", "what is the number of", things, rest)
+        if rest:
+            yield question(
+                "there-dropped" if says_there else "there-added", asked.wh, "are" if says_there else "are there", rest
+            )
+        if is_visible(things):
+            yield request("count-request", "count the", things, rest)
+        if is_visible(things) and is_open_place(rest):
+            yield question("there-to-see", asked.wh, "can you see", rest)
+    elif not says_there and (statement := asked.statement()) and rest and not has_any(rest, word_set("it there")):
+        if asked.subject and (asked.verb.lower in BE or (rest[0].lower not in HAVE | {"see", "show", "contain"})):
+            return
+        be = "was" if asked.verb.lower in ("were", "did", "had") else "is"
+        yield question("number-of", "what", be, "the number of", things, "that", statement)

@@ -1,0 +1,128 @@
+"""Whether something is there: "is there a tub", "can you see a tub", "is a tub visible"."""
+
+from collections.abc import Iterator
+
+from askew.english.parsing.phrases import head, is_noun_phrase, is_place, plural, split_place
+from askew.english.parsing.questions import Question
+from askew.english.parsing.things import is_visible
+from askew.english.parsing.words import INDEFINITE, Phrase, has_any, lower, word_set
+from askew.rewording.families.form.draft import PICTURES, Draft, question
+
+_OPEN_PLACES = PICTURES | word_set("background foreground distance sky room field street kitchen bathroom area view")
+_OPEN_PREPOSITIONS = word_set("on near around beside above nearby here") | {"next to"}
+# "is there a way out" and "is there a difference" do not ask whether something is present somewhere.
+_NOT_PRESENT = word_set(
+    "way chance reason need time room point difference relationship possibility likelihood risk limit use lot more "
+    "problem place charge fee cost discount deadline plan winner one"
+)
+_AMOUNTS = word_set("many much more less enough only other else several most all both")
+
+
+def is_open_place(place: Phrase) -> bool:
+    """Whether what is there would be in sight. What is "in the box" or "behind the door" may not be."""
+    if not place:
+        return True
+    if place[0].lower == "in":
+        return len(place) > 1 and is_noun_phrase(place[1:], only_of=True) and head(place[1:]).lower in _OPEN_PLACES
+    return place[0].lower in _OPEN_PREPOSITIONS and (len(place) > 1 or place[0].lower != "on")
+
+
+def _is_indefinite(thing: Phrase) -> bool:
+    first = thing[0]
+    is_bare_plural = first.can_be("noun", "adjective") and not first.can_be("name") and plural(thing) is True
+    return first.lower in ("a", "an", "any") or first.lower in INDEFINITE or is_bare_plural
+
+
+def _be(thing: Phrase) -> str | None:
+    return {True: "are", False: "is", None: None}[plural(thing)]
+
+
+def there(asked: Question) -> Iterator[Draft]:
+    if asked.wh or lower(asked.subject) != "there" or asked.verb.lower not in ("is", "are"):
+        return
+    rest = asked.rest[:-1] if asked.rest[-1].lower == "visible" else asked.rest
+    said_visible = rest != asked.rest
+    thing, place = (rest and split_place(rest)) or ((), ())
+    if not thing or not _is_indefinite(thing):
+        return
+    be = _be(thing)
+    if is_visible(thing) and is_open_place(place) and not said_visible:
+        yield question("there-to-see", "can you see", thing, place)
+        if be:
+            yield question("there-to-visible", be, thing, "visible", place)
+    if has_any(thing, _AMOUNTS) or not be:
+        return
+    located = bool(place) and place[0].lower in ("in", "on", "near", "under", "behind", "next to")
+    if said_visible and not place:
+        yield question("there-dropped", be, thing, asked.rest[-1])
+    elif located and len(place) > 1 and is_visible(thing) and thing[0].lower in ("any", "anyone", "a", "an"):
+        yield question("there-dropped", be, rest)
+    elif (located or not place) and head(thing).lower not in _NOT_PRESENT | INDEFINITE and not is_visible(thing):
+        if len(place) != 1 and head(thing).lower not in ("increase", "decrease", "drop", "rise", "change", "decline"):
+            yield question("there-to-present", be, thing, "present", place)
+    if asked.verb.lower == be == "are" and not has_any(thing, word_set("a an lots")):
+        if thing[0].lower != "any":
+            yield question("any-added", "are there any", asked.rest)
+        elif thing[1].can_be("noun", "adjective"):
+            yield question("any-dropped", "are there", asked.rest[1:])
+
+
+def seeing(asked: Question) -> Iterator[Draft]:
+    if asked.wh or f"{asked.verb.lower} {lower(asked.subject + asked.rest[:1])}" not in ("can you see", "do you see"):
+        return
+    thing, place = split_place(asked.rest[1:]) or ((), ())
+    if (
+        not thing
+        or len(place) == 1
+        or has_any(thing, word_set("me you him her them us") - {"her"} | _AMOUNTS - {"other"})
+    ):
+        return
+    yield question("can-or-do-you-see", "do" if asked.verb.lower == "can" else "can", "you", asked.rest)
+    # "can you see the man with the hat" would need the words to be kept together.
+    if (place and place[0].lower not in ("in", "on")) or lower(thing) == "her":
+        return
+    be = _be(thing)
+    if thing[0].lower in ("a", "an", "any", "the", "his", "her", "their", "its") or _is_indefinite(thing):
+        yield question("see-to-passive", "can", thing, "be seen", place)
+        if be:
+            yield question("see-to-visible", be, thing, "visible", place)
+    if be and _is_indefinite(thing) and is_visible(thing) and is_open_place(place):
+        yield question("see-to-there", be, "there", thing, place)
+
+
+def being_somewhere(asked: Question) -> Iterator[Draft]:
+    thing, rest = asked.subject, asked.rest
+    if asked.wh or asked.verb.lower not in ("is", "are") or not is_noun_phrase(thing, only_of=True):
+        return
+    state, place = (rest[0].lower, rest[1:]) if rest[0].lower in ("visible", "present") else ("", rest)
+    if place and not (is_place(place) and len(place) > 1):
+        return
+    if (
+        state == "visible"
+        and (not place or place[0].lower in ("in", "on"))
+        and lower(thing) not in ("he", "she", "they")
+    ):
+        yield question("visible-to-see", "can you see", thing, place)
+    is_new = thing[0].lower in ("a", "an", "any", "anyone", "anything", "someone") and not has_any(
+        thing, word_set("of")
+    )
+    if is_new and (state or place[0].lower in ("in", "on", "near", "under", "behind", "next to")):
+        yield question("there-added", asked.verb, "there", thing, rest)
+
+
+def containing(asked: Question) -> Iterator[Draft]:
+    """ "does the photo show a dog", and "does the desk have a lamp on it"."""
+    whole, rest = asked.subject, asked.rest
+    if asked.wh or asked.verb.lower not in ("does", "do") or not is_noun_phrase(whole, only_of=True):
+        return
+    verb, thing = rest[0].lower, rest[1:]
+    if not thing or whole[0].lower not in ("the", "this", "that", "these", "those"):
+        return
+    has_place = len(thing) > 2 and lower(thing[-2:]) in ("on it", "in it", "on them", "in them")
+    thing, preposition = (thing[:-2], thing[-2].lower) if has_place else (thing, "in")
+    be = _be(thing) if is_noun_phrase(thing, only_of=True) else None
+    is_picture = head(whole).lower in PICTURES
+    if be and verb == "show" and is_picture and not has_place:
+        yield question("show-to-passive", be, thing, "shown in", whole)
+    if be and verb in ("have", "contain") and has_place and (_is_indefinite(thing) or thing[0].can_be("noun")):
+        yield question("have-to-there", be, "there", thing, preposition, whole)

@@ -1,0 +1,78 @@
+"""Reads each message's question and applies every rule to it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from askew.core.text import Rewording, Utterance
+from askew.english.parsing.questions import parse_question
+from askew.rewording.families.form import (
+    attributes,
+    counting,
+    existence,
+    fragments,
+    indirect,
+    order,
+    predicates,
+    requests,
+    wh_words,
+)
+from askew.rewording.families.form.draft import Draft
+from askew.rewording.families.form.sentence import Sentence, read_sentence
+from askew.rewording.protected import keeps_protected
+from askew.rewording.transformation import Item
+
+# Each of these takes a parsed question and yields a draft for every rule that is sure of it.
+_QUESTION_RULES = (
+    existence.there,
+    existence.seeing,
+    existence.being_somewhere,
+    existence.containing,
+    attributes.attribute_of,
+    attributes.attribute_asked,
+    counting.how_many,
+    predicates.having,
+    predicates.describing,
+    predicates.alternatives,
+    wh_words.which_or_what,
+    wh_words.cleft,
+    wh_words.in_place,
+    wh_words.prepositions,
+    order.setting_first,
+    requests.as_request,
+    indirect.lead_ins,
+)
+
+
+@dataclass(frozen=True)
+class Form:
+    """Every rewording that a rule is sure of. Text that holds one of `protected_terms` may move but not change."""
+
+    protected_terms: Sequence[str] = ()
+    family: str = "form"
+
+    def propose(self, items: Sequence[Item]) -> list[list[Rewording]]:
+        return [self._rewordings(utterance) for utterance, _ in items]
+
+    def _rewordings(self, utterance: Utterance) -> list[Rewording]:
+        is_question = utterance.field in ("question", "history_question")
+        sentence = read_sentence(utterance.text, self.protected_terms) if is_question else None
+        if sentence is None:
+            return []
+        rules: dict[str, str] = {}
+        for draft in _drafts(sentence):
+            rules.setdefault(sentence.message_with(draft, not requests.is_request(sentence.words)), draft.rule)
+        rules.pop(utterance.text, None)
+        found = (Rewording.to(utterance, text, self.family, rule) for text, rule in rules.items())
+        return [rewording for rewording in found if keeps_protected(rewording, self.protected_terms)]
+
+
+def _drafts(sentence: Sentence) -> Iterator[Draft]:
+    words = sentence.words
+    if not sentence.says_please or not sentence.before.lower().rstrip(", ").endswith("please"):
+        yield from fragments.completed(words)
+    yield from order.setting_last(words)
+    yield from requests.reworded_request(sentence)
+    yield from indirect.direct(sentence)
+    if (parsed := parse_question(words)) and not requests.asks_the_listener(parsed):
+        for rule in _QUESTION_RULES:
+            yield from rule(parsed)

@@ -1,0 +1,71 @@
+"""Another place or another word for "what", "which" and "who"."""
+
+from collections.abc import Iterator
+
+from askew.english.parsing.clauses import without_adverbs
+from askew.english.parsing.phrases import head, is_noun_phrase, is_place
+from askew.english.parsing.questions import Question
+from askew.english.parsing.words import BE, DO, has_any, lower, word_set
+from askew.rewording.families.form.draft import Draft, question
+
+# Nouns with a known range of answers, for which "what" and "which" ask the same.
+_CHOICES = word_set(
+    "kind type sort color colour brand flavor flavour breed species sport game animal room country city state year "
+    "month day season team company language direction organ category region position model airline fruit vegetable"
+)
+_PLAIN_PREPOSITIONS = word_set("in on to from at")
+# With a preposition, these verbs make an idiom that cannot be pulled apart, as "have on" does.
+_KEEPS_PREPOSITION = word_set("have got going look looking put putting try trying turned turning up")
+
+
+def which_or_what(asked: Question) -> Iterator[Draft]:
+    wh = asked.wh
+    if len(wh) > 1 and wh[0].lower in ("what", "which") and wh[1].lower in _CHOICES and head(wh[1:]) is wh[1]:
+        other = "which" if wh[0].lower == "what" else "what"
+        yield question("which-or-what", other, wh[1:], asked.verb, asked.subject, asked.rest)
+
+
+def cleft(asked: Question) -> Iterator[Draft]:
+    """ "what is he holding" as "what is it that he is holding"."""
+    statement, rest = asked.statement(), asked.rest
+    if lower(asked.wh) not in ("what", "who", "why") or not statement or not rest or lower(asked.subject) == "there":
+        return
+    if asked.verb.lower in BE and lower(asked.wh) != "why":
+        is_action = without_adverbs(rest)[0].can_be("ing", "participle")
+        if not is_action and (asked.subject or not is_place(rest)):
+            return
+    if not has_any(rest, word_set("like")) and (asked.verb.lower in BE | DO or asked.verb.can_be("finite")):
+        yield question("cleft", asked.wh, "is it that", statement)
+
+
+def in_place(asked: Question) -> Iterator[Draft]:
+    """ "what sport is he playing" as "he is playing what sport", the way that quizzes ask."""
+    wh, subject, rest = asked.wh, asked.subject, asked.rest
+    statement = asked.statement()
+    if (
+        len(wh) < 2
+        or wh[0].lower not in ("what", "which")
+        or not subject
+        or not statement
+        or not is_noun_phrase(wh[1:])
+    ):
+        return
+    if lower(subject) in ("there", "it", "you", "i") or len(subject) > 4:
+        return
+    ends_in_gap = len(rest) <= 1 or (len(rest) == 2 and rest[1].can_be("preposition"))
+    if (
+        ends_in_gap
+        and not has_any(wh, word_set("time year day month season way"))
+        and not has_any(rest, word_set("on"))
+    ):
+        yield question("wh-in-place", statement, wh)
+
+
+def prepositions(asked: Question) -> Iterator[Draft]:
+    """ "which room is he in" as "in which room is he"."""
+    wh, rest = asked.wh, asked.rest
+    if len(wh) < 2 or wh[0].lower not in ("what", "which") or not asked.subject or not rest:
+        return
+    if rest[-1].lower in _PLAIN_PREPOSITIONS and len(rest) > 1 and not has_any(rest[:-1], _KEEPS_PREPOSITION):
+        if rest[-2].can_be("verb", "ing", "participle") and len(rest) == 2:
+            yield question("preposition-first", rest[-1], wh, asked.verb, asked.subject, rest[:-1])
