@@ -1,15 +1,20 @@
 """Grammar checkers. Each lists a sentence's errors; regional spelling is never one."""
 
+import time
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import httpx
 from breame.spelling import get_american_spelling
 
 from askew.core.errors import InputError, describe
+from askew.core.retries import asked_wait, may_pass, wait_before
+from askew.core.secrets import hide
 from askew.english.forms import article, lemmas, number
 from askew.english.tagging import Tagged, Tagger
 
+LANGUAGE_TOOL_RETRIES = 4
 _SINGULAR = frozenset("a an this that each every another one 1 much".split())
 _PLURAL = frozenset("these those many several few both two three four five six seven eight nine ten".split())
 _VERB_NUMBER = dict.fromkeys(("is", "was", "does", "has"), "singular") | dict.fromkeys(("are", "were", "do"), "plural")
@@ -105,15 +110,32 @@ class LanguageTool:
     def __init__(self, url: str) -> None:
         self._url = url.rstrip("/").removesuffix("/check").removesuffix("/v2") + "/v2/check"
         self._client = httpx.Client(timeout=60)
+        self._has_answered = False
         self.errors("Is it there?")  # fail before the run starts
 
     def errors(self, sentence: str) -> list[str]:
         try:
-            response = self._client.post(self._url, data={"text": sentence, "language": "en-US"})
-            matches = response.raise_for_status().json()["matches"]
+            matches = self._check(sentence).raise_for_status().json()["matches"]
             return [match["message"] for match in matches if not _is_regional(sentence, match)]
         except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:
-            raise InputError(f"no LanguageTool reply from {self._url} ({describe(error)})") from error
+            raise InputError(hide(f"no LanguageTool reply from {self._url} ({describe(error)})")) from error
+
+    def _check(self, sentence: str) -> httpx.Response:
+        """The last response, after retries. A server that has never answered is not waited for."""
+        post = partial(self._client.post, self._url, data={"text": sentence, "language": "en-US"})
+        for retry in range(LANGUAGE_TOOL_RETRIES):
+            try:
+                response = post()
+            except httpx.TransportError:
+                if not self._has_answered:
+                    raise
+                time.sleep(wait_before(retry))
+                continue
+            self._has_answered = True
+            if not may_pass(response.status_code):
+                return response
+            time.sleep(wait_before(retry, response.status_code, asked_wait(response.headers, response.text)))
+        return post()
 
 
 def _is_regional(sentence: str, match: dict[str, Any]) -> bool:

@@ -12,19 +12,25 @@ from askew.core.dialog import Features, ImageId, Query
 from askew.core.errors import InputError, ModelError, Stopped, describe
 from askew.core.metrics import Scores
 from askew.core.replies import ending_of, with_ending
+from askew.core.secrets import hide, hide_in_reply
 
 ModelFunction = Callable[[list[Query]], Any]
 
 
 class Remote(Protocol):
-    """What a model behind a server offers besides."""
+    """What a model behind a server offers besides. Several threads may call it at once."""
 
+    concurrency: int  # the most requests in flight, of all threads together; first come, first served
     settings: dict[str, Any]  # found by `start`
 
     def __call__(self, queries: Sequence[Query], repeat: int = 0) -> list[Any]:
         """`repeat` counts the times that a query is asked again. Under a count seen before, it gets the kept reply."""
 
-    def start(self) -> None: ...
+    def start(self, photos: bool = False) -> None:
+        """Probe the server before a run. If the run will send `photos`, make sure that they arrive."""
+
+    def cancel(self) -> None:
+        """Every call that waits raises `Stopped` at once, and no request is sent until the next `start`."""
 
     def can_rank(self) -> bool: ...
 
@@ -95,7 +101,7 @@ class Caller:
                     "if it can only rank, `askew prepare` builds options"
                 )
         # Half a surrogate pair cannot be stored as JSON.
-        return [with_ending(reply.encode(errors="replace").decode(), ending_of(reply)) for reply in replies]
+        return [with_ending(hide_in_reply(r.encode(errors="replace").decode()), ending_of(r)) for r in replies]
 
     def _call(self, queries: Sequence[Query], repeat: int, function: ModelFunction | None = None) -> list[Any]:
         self.calls += len(queries)
@@ -109,7 +115,7 @@ class Caller:
         except (InputError, ModelError, Stopped, KeyboardInterrupt):
             raise
         except BaseException as error:  # a user's code may raise anything, or call sys.exit()
-            raise ModelError(f"the model raised {describe(error)}") from error
+            raise ModelError(f"the model raised {hide(describe(error))}") from error
         if len(replies) != len(queries):
             raise ModelError(f"the model returned {len(replies)} rows for {len(queries)} queries")
         return replies

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from askew.core.errors import InputError, describe
+from askew.core.secrets import without_secrets
 from askew.models.contract import Model, ModelFunction, awaited
 from askew.storage.cache import file_digest
 
@@ -22,6 +23,7 @@ def from_callable(function: ModelFunction) -> Model:
 
 def from_name(spec: str, arguments: Mapping[str, Any]) -> Model:
     """`file.py:name` or `package.module:name`: the callable itself, or a class or function that builds it."""
+    shown = without_secrets(arguments)  # first, as an error in loading may quote one
     module, target = named_object(spec)
     source, _, name = spec.rpartition(":")
     try:
@@ -33,7 +35,7 @@ def from_name(spec: str, arguments: Mapping[str, Any]) -> Model:
         function,
         settings={
             "name": f"{Path(source).name}:{name}",
-            "arguments": dict(arguments),
+            "arguments": shown,
             "files": {key: file_digest(Path(value)) for key, value in arguments.items() if _is_file(value)},
         },
         # Not a setting: mending a crash must not stop a resume, which compares scores instead.

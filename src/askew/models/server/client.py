@@ -1,137 +1,169 @@
-"""Requests to a chat server: bounded in number and time, retried, and never paid for twice."""
+"""Requests to a chat server: bounded in number and time, retried, and never paid for twice.
 
-import json
-import os
-import threading
-import time
-from collections.abc import Callable
-from pathlib import Path
-from random import random
-from typing import Any
+Any thread may ask. The requests all run in one event loop, which is why the counts here need no lock.
+"""
+
+import asyncio
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
 
 import httpx
 
 from askew.core.errors import InputError, ModelError, Stopped, describe
+from askew.core.retries import wait_before
+from askew.core.secrets import hide, remember
+from askew.models.event_loop import wait_for
+from askew.models.server.endpoint import endpoint
+from askew.models.server.journal import Journal
+from askew.models.server.responses import Denied, Filtered, OutOfTokens, Passing, Rejected, completion, quoted
 from askew.models.server.settings import Server
-from askew.storage.cache import digest
-from askew.storage.files import append_line, json_lines, mend_last_line
 
 MAX_REPLY_BYTES = 50 << 20
-LONGEST_WAIT = 60  # seconds, whatever Retry-After says
-GIVE_UP_AFTER = 20  # requests in a row that failed for good
+GIVE_UP_AFTER = 20  # requests in a row that failed for good,
+GIVE_UP_ROUNDS = 3  # for at least so many rounds: the many wordings of one bad round must not end a run
 
 
-class Rejected(ModelError):
-    """The server will not take this request, so sending it again is no use."""
-
-
-class _Retry(Exception):
-    def __init__(self, cause: str, wait: float | None = None) -> None:
-        super().__init__(cause)
-        self.wait = wait
+class Request(NamedTuple):
+    body: dict[str, Any]
+    read: Callable[[Any], Any]  # is given the parsed reply, or the Filtered or OutOfTokens that came in its place
+    key: str | None = None  # under which the result is kept
+    round_: Hashable = None
 
 
 class Client:
     def __init__(self, server: Server) -> None:
         self._server = server
-        key = os.environ.get(server.key_variable, "").strip()
-        self._secrets = [secret for value in (key, *server.headers.values()) for secret in value.split()[-1:]]
+        self._url, headers, self.address = endpoint(server)
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=server.concurrency)
+        self._http = httpx.AsyncClient(headers=headers, timeout=None, limits=limits)
+        self._slots = asyncio.Semaphore(server.concurrency)  # it serves in the order of arrival
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._sent = 0
+        self._failed: list[Hashable] = []  # the round of each request since the last reply
+        self._end: Exception | None = None  # why nothing more is sent
+        self._harmless: Request | None = None  # the first that was answered, which is the probe
+        self.journal = Journal()
+
+    def ask(self, requests: Sequence[Request]) -> list[Any]:
+        return wait_for(self._all(requests), "servers")
+
+    def cancel(self) -> None:
+        wait_for(self._cancel(), "servers")
+
+    def reopen(self) -> None:
+        self._end, self._failed = None, []
+
+    async def _cancel(self) -> None:
+        self._end = Stopped("the run was interrupted", by_user=True)
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _all(self, requests: Sequence[Request]) -> list[Any]:
+        """After a failure no more of them are sent. Those that are under way finish, as they are paid for."""
+        errors: list[Exception] = []
+
+        async def one(request: Request) -> Any:
+            if request.key not in self.journal.replies:
+                async with self._slots:
+                    try:
+                        if not errors and request.key not in self.journal.replies:
+                            return await self._with_retries(request)
+                    except Exception as error:
+                        errors.append(error)
+            return self.journal.replies.get(request.key or "")
+
+        tasks = [asyncio.create_task(one(request)) for request in requests]
+        self._tasks.update(tasks)
         try:
-            base = httpx.URL(server.base_url)
-            headers = {**({"Authorization": f"Bearer {key}"} if key else {}), **server.headers}
-            if not all(text.isascii() and text.isprintable() for text in (*headers, *headers.values())):
-                raise InputError(f"${server.key_variable} or a --header holds a character that HTTP does not allow")
-            self._http = httpx.Client(headers=headers, timeout=server.timeout)
-        except httpx.InvalidURL as error:
-            raise InputError(f"--base-url is no address ({error})") from error
-        self._url = base.copy_with(path=base.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions")
-        self.address = f"{base.scheme}://{base.netloc.decode()}{base.path}"  # without a password or a query
-        self._lock = threading.Lock()
-        self._sent = self._failures = 0
-        self._replies: dict[str, Any] = {}
-        self._journal: Path | None = None
-        self._unwritten: list[str] = []
+            results = await asyncio.gather(*tasks, return_exceptions=True)
+        finally:
+            self._tasks.difference_update(tasks)
+        if any(task.cancelled() for task in tasks):
+            raise Stopped("the run was interrupted", by_user=True)
+        if errors:
+            raise min(errors, key=lambda error: isinstance(error, ModelError))  # what ends the run comes first
+        return results
 
-    def keep_replies_in(self, path: Path) -> None:
-        mend_last_line(path)
-        earlier = [line for _, line in json_lines(path)] if path.exists() else []
-        self._replies = {line["key"]: line["reply"] for line in earlier if line.get("key")}
-        self._journal = path
-        self._note(None)
-
-    def ask(self, body: dict[str, Any], read: Callable[[Any], Any], repeat: int | None) -> Any:
-        """`read` of the reply. Another `repeat` is asked afresh, and a `repeat` of None is never kept."""
-        key = None if repeat is None else digest([body, repeat])
-        if key in self._replies:
-            return self._replies[key]
-        for attempt in range(self._server.retries + 1):
+    async def _with_retries(self, request: Request) -> Any:
+        """A request keeps its slot while it waits, which eases the load on a server that asks for that."""
+        retry = 0
+        while True:
             try:
-                return self._attempt(body, read, key)
-            except _Retry as retry:
-                cause = str(retry)
-                if attempt < self._server.retries:
-                    backoff = 0.25 * 2**attempt * (1 + random())
-                    time.sleep(min(LONGEST_WAIT, backoff if retry.wait is None else retry.wait))
-        self._failures += 1
-        raise ModelError(f"{cause}, on the last of {self._server.retries + 1} tries")
+                return await self._attempt(request)
+            except Denied as fault:
+                self._end = InputError(
+                    f"{self.address} refuses, with the key in ${hide(self._server.key_variable)} ({fault})"
+                )
+                raise self._end from None
+            except Rejected:
+                # Otherwise rounds that always fail would stop every resume before it gets past them.
+                if request.key not in self.journal.rejected_before:
+                    self._count_failure(request)
+                raise
+            except Passing as fault:
+                if retry == self._server.retries:
+                    self._count_failure(request)
+                    raise ModelError(f"{fault}, on the last of {retry + 1} tries") from None
+                await asyncio.sleep(wait_before(retry, fault.status, fault.wait))
+                retry += 1
 
-    def _attempt(self, body: dict[str, Any], read: Callable[[Any], Any], key: str | None) -> Any:
-        with self._lock:
-            if self._server.max_requests is not None and self._sent >= self._server.max_requests:
-                raise Stopped(f"the cap of {self._server.max_requests:,} requests is reached", by_user=True)
-            if self._failures >= GIVE_UP_AFTER:
-                raise Stopped(f"{GIVE_UP_AFTER} requests in a row failed", by_user=False)
-            self._sent += 1
+    def _count_failure(self, request: Request) -> None:
+        self._failed.append(request.round_)
+        if len(self._failed) >= GIVE_UP_AFTER and len(set(self._failed)) >= GIVE_UP_ROUNDS:
+            self._end = self._end or Stopped(f"{len(self._failed)} requests in a row failed", by_user=False)
+
+    async def _attempt(self, request: Request) -> Any:
+        if self._end:
+            raise self._end
+        if self._server.max_requests is not None and self._sent >= self._server.max_requests:
+            raise Stopped(f"the cap of {self._server.max_requests:,} requests is reached", by_user=True)
+        self._sent += 1
         line: dict[str, Any] = {}
         try:
-            text = self._post(body)
+            response, text = await self._post(request.body)
             try:
-                reply = json.loads(text)
-                found = read(reply)
-                usage = reply.get("usage") or {}
+                reply = await self._reply(request, response, text)
+                found = request.read(reply)
+                usage = (isinstance(reply, dict) and reply.get("usage")) or {}
                 line = {name: int(usage.get(name) or 0) for name in ("prompt_tokens", "completion_tokens")}
-            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                raise _Retry(f"the server's reply is no chat completion: {text[:120]!r}") from None
-            self._failures = 0
-            if key:
-                line |= {"key": key, "reply": found}
-                self._replies[key] = found
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError):
+                raise Passing(f"the server's reply is no chat completion: {quoted(text)[:120]!r}") from None
+            self._failed, self._harmless = [], self._harmless or request
+            line |= {"key": request.key, "reply": found} if request.key else {}
             return found
+        except Rejected:
+            line = {"rejected": request.key} if request.key else {}
+            raise
         finally:
-            self._note(line)
+            self.journal.note(line)
 
-    def _post(self, body: dict[str, Any]) -> str:
-        deadline, content = time.monotonic() + self._server.timeout, bytearray()
+    async def _reply(self, request: Request, response: httpx.Response, text: str) -> Any:
         try:
-            with self._http.stream("POST", self._url, json=body) as response:
-                for chunk in response.iter_bytes():
+            return completion(response.status_code, response.headers, text)
+        except (Filtered, OutOfTokens) as fault:
+            return fault
+        except Denied as fault:
+            if fault.status != 403 or self._harmless is None or request is self._harmless:
+                raise
+            await self._attempt(self._harmless)  # if that is still answered, the 403 was for the content, not the key
+            return Filtered(str(fault), fault.status)
+
+    async def _post(self, body: dict[str, Any]) -> tuple[httpx.Response, str]:
+        content = bytearray()
+        try:
+            async with (
+                asyncio.timeout(self._server.timeout),
+                self._http.stream("POST", self._url, json=body) as response,
+            ):
+                async for chunk in response.aiter_bytes():
                     content += chunk
-                    if time.monotonic() > deadline or len(content) > MAX_REPLY_BYTES:
-                        raise _Retry("the server's reply did not end")
-        except httpx.TimeoutException:
-            raise _Retry(f"no reply within {self._server.timeout:g} s") from None
+                    if len(content) > MAX_REPLY_BYTES:
+                        raise Passing("the server's reply did not end")
+        except TimeoutError:
+            raise Passing(f"no reply within {self._server.timeout:g} s") from None
         except httpx.HTTPError as error:
-            raise _Retry(self._redacted(describe(error))) from None
-        status, text = response.status_code, self._redacted(content.decode(errors="replace"))
-        if response.is_success:
-            return text
-        cause = f"HTTP {status}: {' '.join(text.split())[:300]}"
-        if status in (401, 403) or (status == 429 and "insufficient_quota" in text):
-            raise InputError(f"{self.address} refuses, with the key in ${self._server.key_variable} ({cause})")
-        if status in (408, 409, 429) or status >= 500:
-            wait = response.headers.get("Retry-After", "")
-            raise _Retry(cause, float(wait) if wait.replace(".", "", 1).isdecimal() else None)
-        raise Rejected(cause)
-
-    def _redacted(self, text: str) -> str:
-        """Servers echo keys in their errors. A very short value is no secret, and would garble replies."""
-        for secret in self._secrets:
-            text = text.replace(secret, "[hidden]") if len(secret) >= 8 else text
-        return text
-
-    def _note(self, line: dict[str, Any] | None) -> None:
-        """A line a request. Those of the probe wait until there is a run folder."""
-        with self._lock:
-            self._unwritten += [] if line is None else [json.dumps(line)]
-            while self._journal and self._unwritten:
-                append_line(self._journal, self._unwritten.pop(0))
+            raise Passing(hide(describe(error))) from None
+        if not response.is_success:  # an error may echo a cookie that the server itself has set
+            remember(*(cookie.value or "" for cookie in self._http.cookies.jar))
+        return response, content.decode(errors="replace")

@@ -1,0 +1,67 @@
+"""A query as the body of a request."""
+
+import base64
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from askew.core.dialog import Query
+from askew.core.secrets import without_secrets
+from askew.data.photos import as_jpeg, open_photo
+from askew.models.chat import Wording, conversation
+from askew.storage.cache import digest
+
+PHOTO_SIDE = 2048
+LENGTH_FIELDS = ("max_tokens", "max_completion_tokens")
+Messages = list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """The fields that a server is sent besides the messages. The probe finds out which it takes."""
+
+    model: str
+    extra: dict[str, Any]  # the user's own; a value of None leaves a field out
+    length_field: str = "max_tokens"
+    temperature: int | None = 0
+
+    def body(self, messages: Messages, max_tokens: int) -> dict[str, Any]:
+        fields = {"model": self.model, "messages": messages, "temperature": self.temperature, **self.extra}
+        return {name: value for name, value in fields.items() if value is not None} | {self.length_field: max_tokens}
+
+    def key(self, body: dict[str, Any], repeat: int) -> str:
+        """A kept reply still counts after a secret in the extra fields has changed."""
+        return digest([body | without_secrets({name: body[name] for name in self.extra if name in body}), repeat])
+
+
+def messages_of(query: Query, wording: Wording, photo: str | None = None) -> Messages:
+    """`photo` is a data URL, to send in place of the query's own."""
+    messages: Messages = [{"role": role, "content": text} for role, text in conversation(query, wording)]
+    if photo := photo or (query.image and _from_file(query.image, _version(query.image))):
+        first = next(message for message in messages if message["role"] == "user")
+        first["content"] = [
+            {"type": "image_url", "image_url": {"url": photo}},
+            {"type": "text", "text": first["content"]},
+        ]
+    return messages
+
+
+def data_url(photo: Image.Image) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(as_jpeg(photo, 92)).decode()
+
+
+def _version(path: Path) -> object:
+    """Changes when the file is written again or replaced."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None  # opening it gives the message
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+@lru_cache(maxsize=16)
+def _from_file(path: Path, version: object) -> str:
+    return data_url(open_photo(path, PHOTO_SIDE))
