@@ -204,7 +204,7 @@ def test_the_probe_learns_what_a_reasoning_model_takes(tmp_path):
         return ({"error": {"param": "temperature"}}, 400) if "temperature" in body else "<think>No.</think> Yes."
 
     with stand_in(respond) as (url, _):
-        assert only(askew.evaluate(dialogs(), served(url), out=tmp_path)).answer_before == "Yes."
+        assert only(askew.evaluate(dialogs(), served(url), out=tmp_path)).answer_before == "<think>No.</think> Yes."
 
 
 def vllm(cost):

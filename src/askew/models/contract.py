@@ -66,6 +66,7 @@ class Model:
     device: str = "auto"  # as the user asked for it
     pruner: Pruner | None = None
     reload: "Callable[[], Model] | None" = None  # how a worker gets a copy of its own
+    release: Callable[[], None] | None = None  # frees the weights; the next call loads them again
     check_features: Callable[[Mapping[ImageId, Features] | None], None] | None = None  # raises if they will not do
 
     @property

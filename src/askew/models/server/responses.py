@@ -100,7 +100,7 @@ def written(reply: Any) -> str:
     elif refusal or reason.startswith(_REFUSED) or not message:
         if not message and choice.keys() & {"text", "delta"}:
             raise ValueError("a completion of another kind")
-        text = Refusal(refusal or text)
+        text = Refusal("")
     return with_ending(hide_in_reply(text), ending_of(text))
 
 
