@@ -38,7 +38,7 @@ def full_state(spec):
 
     def value(key, shape):
         u = uniform(key.replace("decoder.word_embed", "encoder.word_embed"), shape, spec["seed"])
-        if key.endswith("word_embed.weight"):
+        if key.endswith(("word_embed.weight", "user_dict")):
             return u
         if len(shape) == 1:
             return 1 + 0.2 * u if key.endswith("a_2") else 0.1 * u
@@ -168,3 +168,27 @@ def test_a_model_that_reads_images_needs_the_right_ones_or_leave_to_run_blind(im
     assert "trained on unnamed features of 14 channels" in cli(*command, "--features", tmp_path / "other.h5").err
     blind = cli(*command, "--without", "image")
     assert blind.status == 0 and "(blind)" in blind.out and "(blind)" in (tmp_path / "run/report.html").read_text()
+
+
+@pytest.mark.parametrize(("size", "tolerance"), [("", 1e-4), (".full", 1e-3)])
+def test_the_dictionary_scorer_adds_a_tenth_of_its_fixtures_scores(size, tolerance, imported, golden, tmp_path):
+    def state(stem):
+        return full_state(json.loads((golden / f"{stem}.full.json").read_text())) if size else small_state(golden, stem)
+
+    torch.save({"model": state("p2_dictionary")}, tmp_path / "dictionary.pth")
+    assert imported("p1", state("p1"), "--dictionary", tmp_path / "dictionary.pth", arch="p1-p2").status == 0
+    features = golden / "data/features.h5"
+    if size:
+        with h5py.File(features := tmp_path / "features.h5", "w") as file:
+            file["image_ids"], file["features"] = [101], uniform("image", (1, 36, 2048), 0).clip(0).astype(np.float32)
+    p1, dictionary = (
+        load_file(golden / f"{stem}{size}.safetensors")["output.scores"].reshape(-1, 100).numpy()
+        for stem in ("p1", "p2_dictionary")
+    )
+    found = (scores(golden, tmp_path, features, limit=len(p1)) - p1) / 0.1
+    assert np.abs(found - dictionary).max() < tolerance
+
+
+def test_another_file_is_no_dictionary_scorer(imported, golden, tmp_path):
+    torch.save({"model": small_state(golden, "p1")}, tmp_path / "other.pth")
+    assert "no user_dict" in imported("p1", small_state(golden, "p1"), "--dictionary", tmp_path / "other.pth").err

@@ -194,3 +194,15 @@ def test_features_then_train_eval_and_attack_on_real_photos(cli, shared, tmp_pat
     assert cli("features", tmp_path / "one", "--grid", 3, "--out", features).status == 0
     refused = cli("eval", *given, "--limit", 1, "--out", tmp_path / "other")
     assert refused.status == 2 and "(6 × 6)" in refused.err and "(3 × 3)" in refused.err
+
+
+def test_the_dictionary_scorer_learns_from_the_history_alone(tmp_path):
+    np.save(tmp_path / "table.npy", table := np.random.default_rng(0).normal(0, 0.2, (5, 64)))
+    plan = Plan(model="p1-p2", size="small", epochs=6, dictionary=True, dictionary_table=tmp_path / "table.npy")
+    train([d for d in annotated(360) if d.turns[1].question == QUESTIONS["history"]], plan, tmp_path / "model")
+    assert np.abs(weights(tmp_path / "model")["dictionary.table"].numpy() - table).mean() < 0.1
+
+    model = askew.load_model(str(tmp_path / "model"))
+    model.function.network.part = "dictionary"
+    dialogs = [d for d in task(90, 1, False) if d.turns[1].question == QUESTIONS["history"]]
+    assert askew.evaluate(dialogs, model, out=tmp_path / "run").summary["before"]["r@1"] > 0.9

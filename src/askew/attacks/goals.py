@@ -52,7 +52,8 @@ class RankingGoal:
         self._clean = Ranking(self._options, clean)
         true = self._turn.answer
         self._defended = self._clean.top(true) if change_any or true is None else true
-        self.batch_size, self.noisy = 1 if caller.model.remote else caller.model.batch_size, False
+        # For a chat model, one query is a whole batch of options already.
+        self.batch_size, self.noisy = 1 if caller.model.chats else caller.model.batch_size, False
         self.clean = self._verdict(self._clean)
 
     def _verdict(self, ranking: Ranking) -> Verdict:

@@ -24,12 +24,15 @@ from askew.storage.cache import file_digest
 log = logging.getLogger("askew")
 
 
-def import_checkpoint(checkpoint: Path, name: Name, word_counts: Path, out: Path, heads: int | None = None) -> Config:
+def import_checkpoint(
+    checkpoint: Path, name: Name, word_counts: Path, out: Path, heads: int | None = None, dictionary: Path | None = None
+) -> Config:
+    """`dictionary` is the checkpoint of P2's dictionary scorer, which its authors keep in a file of its own."""
     title, family, reads_image = MODELS[name]
     if taken := [file for file in (*FILES, "training.json") if (out / file).exists()]:
         raise InputError(f"{out}: already holds a {taken[0]}; choose another --out")
     words = words_by_count(read_counts(word_counts))
-    state = _state(checkpoint)
+    state = _state(checkpoint, r"\b(en|de)coder\..*")
     theirs = {our_name(key, family): key for key in state}
     weights = {ours: state[key] for ours, key in theirs.items() if not ours.startswith(UNUSED.get(name, ()))}
 
@@ -37,6 +40,15 @@ def import_checkpoint(checkpoint: Path, name: Name, word_counts: Path, out: Path
         sizes = _sizes(weights, family, heads)
     except (LookupError, ValueError):
         raise InputError(f"{checkpoint}: is no {title} checkpoint, as it lacks its word vectors or LSTMs") from None
+    if dictionary:
+        if family != "p1":
+            raise InputError(f"--dictionary is for P1 and P1+P2, not {title}")
+        more = _state(dictionary, r"(?!module\.)\b\w.*")
+        if "user_dict" not in more:
+            raise InputError(f"{dictionary}: is no dictionary scorer, as it has no user_dict")
+        theirs |= (names := {f"dictionary.{our_name(key, 'dictionary')}": key for key in more})
+        weights |= {ours: more[key] for ours, key in names.items()}
+        sizes = sizes.model_copy(update={"dictionary": len(more["user_dict"])})
     wanted = empty_network(name, sizes).state_dict()
     faults = [f"it has {theirs[key]}" for key in weights if key not in wanted]
     faults += [f"it has nothing for {key}" for key in wanted if key not in weights]
@@ -67,8 +79,8 @@ def import_checkpoint(checkpoint: Path, name: Name, word_counts: Path, out: Path
     return config
 
 
-def _state(path: Path) -> dict[str, Tensor]:
-    """The encoder's and the decoder's tensors, whatever wraps them or stands before their names."""
+def _state(path: Path, name: str) -> dict[str, Tensor]:
+    """The tensors whose names end in that pattern, whatever wraps them or stands before it."""
     try:
         with path.open("rb") as file:
             is_safetensors = file.read(9)[8:] == b"{"
@@ -82,7 +94,7 @@ def _state(path: Path) -> dict[str, Tensor]:
     for wrapper in ("model", "state_dict"):
         content = content.get(wrapper, content) if isinstance(content, Mapping) else {}
     named = content.items() if isinstance(content, Mapping) else ()
-    found = ((re.search(r"\b(en|de)coder\..*", str(key)), value) for key, value in named)
+    found = ((re.search(name, str(key)), value) for key, value in named)
     return {key[0]: value for key, value in found if key and isinstance(value, Tensor)}
 
 

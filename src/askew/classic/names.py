@@ -1,6 +1,7 @@
 """The authors' parameter names, and ours."""
 
 import re
+from typing import Literal
 
 from askew.core.catalogue import Family, Name
 
@@ -116,6 +117,7 @@ _BY_FAMILY: dict[Family, dict[str, str]] = {
         **_CO_ATTENTION,
     },
 }
+_DICTIONARY = {r"user_dict": "table", r"Wc": "cue", r"Wd": "key", r"Wall": "weigh"}
 # What their programs save and never use, under our names.
 UNUSED: dict[Name, tuple[str, ...]] = {
     "mca-h": ("project_image.", "fuse."),
@@ -127,8 +129,8 @@ UNUSED: dict[Name, tuple[str, ...]] = {
 }
 
 
-def our_name(theirs: str, family: Family) -> str:
+def our_name(theirs: str, family: Family | Literal["dictionary"]) -> str:
     name = f".{theirs}."
-    for pattern, ours in (_SHARED | _BY_FAMILY[family]).items():
+    for pattern, ours in (_SHARED | (_DICTIONARY if family == "dictionary" else _BY_FAMILY[family])).items():
         name = re.sub(rf"\.(?:{pattern})(?=\.)", ours and f".{ours}", name)
     return name.strip(".")

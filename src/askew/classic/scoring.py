@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from askew.classic.folder import Config, Stored
 from askew.classic.networks.base import Asked, Image
@@ -58,8 +59,9 @@ class Scorer:
         tokens = {options: [self.vocabulary.answer(option) for option in options] for options in lists}
         column = {option: number for number, option in enumerate(dict.fromkeys(t for o in lists for t in tokens[o]))}
         columns = {options: torch.tensor([column[option] for option in tokens[options]]) for options in lists}
-        scores = self.network(self.asked(queries), list(column)).cpu()
-        return [row[columns[query.options]] for row, query in zip(scores, queries, strict=True)]
+        padded = pad_sequence([columns[query.options] for query in queries], batch_first=True).to(self.network.device)
+        scores = self.network.scores(self.asked(queries), list(column), padded).cpu()
+        return [row[: len(query.options)] for row, query in zip(scores, queries, strict=True)]
 
 
 def check_features(config: Config, name: str, features: Mapping[ImageId, Features] | None) -> None:

@@ -24,6 +24,8 @@ class PlanOptions:
     word_counts: Annotated[Path | None, _data("The vocabulary. Default: counted from DATA.", metavar="FILE")] = None
     start: Annotated[Path | None, _extra("A model folder to go on from, such as P1's for P2.", metavar="DIR")] = None
     fine_tune: Annotated[DenseLoss | None, _extra("The loss on dense annotations. P1+P2's default: r3.")] = None
+    dictionary: Annotated[bool, _extra("P1+P2: add the dictionary scorer.", "--dictionary")] = False
+    dictionary_table: Annotated[Path | None, _extra("Its first entries, in NumPy's format.", metavar="FILE")] = None
     teacher: Annotated[Path | None, _extra("SGL+KT: the model folder that teaches it.", metavar="DIR")] = None
     soft_labels: Annotated[Path | None, _extra("SGL+KT: a teacher's labels instead.", metavar="FILE")] = None
     coref: Annotated[Path | None, _extra("SGL: co-reference targets, for its structural loss.", metavar="FILE")] = None

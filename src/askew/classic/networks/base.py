@@ -67,6 +67,10 @@ class Network(nn.Module):
         scores = self.context(rounds) @ self._options(options).T
         return scores.float()
 
+    def scores(self, rounds: Sequence[Asked], options: Sequence[Tokens], columns: Tensor) -> Tensor:
+        """Each round's scores for its own options, whose places in `options` are its row of `columns`."""
+        return self.forward(rounds, options).gather(1, columns)
+
     def train(self, mode: bool = True) -> "Network":
         self.kept.trim(0)  # the weights have changed, or are about to
         return super().train(mode)

@@ -1,18 +1,22 @@
 """P1 (Qi et al. 2020). Earlier turns reach the answer through one number: the balance of two looks at the image."""
 
 from collections.abc import Sequence
+from typing import Literal, TypeAlias
 
 import torch
 from torch import Tensor, nn
 
 from askew.classic.networks.base import Asked, Image, Network
 from askew.classic.networks.blocks import Affine, Lstm
+from askew.classic.networks.dictionary import Dictionary
 from askew.classic.networks.reuse import Padded, reused
 from askew.classic.networks.sizes import Sizes
 from askew.classic.tokens import Tokens
 
 DROPOUT, LSTM_DROPOUT = 0.25, 0.4
 EXPERTS = 3
+DICTIONARY_WEIGHT = 0.1
+Part: TypeAlias = Literal["both", "p1", "dictionary"]
 
 
 def _affine(inputs: int, outputs: int) -> Affine:
@@ -62,6 +66,16 @@ class P1(Network):
         self.balance, self.mix = _mixer(d, 2), _mixer(d, EXPERTS)
         self.project_image = _affine(sizes.channels, d)
         self.experts = nn.ModuleList(_affine(3 * d + sizes.channels, d) for _ in range(EXPERTS))
+        self.dictionary = Dictionary(sizes, LSTM_DROPOUT) if sizes.dictionary else None
+        self.part: Part = "both"  # a stage of training may use only one
+
+    def scores(self, rounds: Sequence[Asked], options: Sequence[Tokens], columns: Tensor) -> Tensor:
+        if self.dictionary is None or self.part == "p1":
+            return super().scores(rounds, options, columns)
+        prior = self.dictionary.scores(rounds, options, columns)
+        return (
+            prior if self.part == "dictionary" else super().scores(rounds, options, columns) + DICTIONARY_WEIGHT * prior
+        )
 
     def context(self, rounds: Sequence[Asked]) -> Tensor:
         questions, captions = [r.question for r in rounds], [r.entries[0] for r in rounds]

@@ -1,6 +1,6 @@
 """The dimensions of a network."""
 
-from pydantic import BaseModel, ConfigDict, PositiveInt
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt
 
 from askew.core.catalogue import Family
 
@@ -19,6 +19,7 @@ class Sizes(BaseModel):
     feed_forward: PositiveInt
     pool_hidden: PositiveInt
     pool_output: PositiveInt
+    dictionary: NonNegativeInt = 0  # the entries in the table of P2's dictionary scorer, if there is one
 
 
 def sizes_of(family: Family, words: int, channels: int, *, small: bool) -> Sizes:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from askew.classic.scoring import Scorer
 from askew.classic.tokens import UNKNOWN
 from askew.core.dialog import Dialog, Round
-from askew.core.errors import InputError
+from askew.core.errors import InputError, describe
 from askew.storage.files import json_items, lines
 
 Table: TypeAlias = NDArray[np.float16]  # a row a round
@@ -40,6 +40,16 @@ def read_glove(path: Path, words: Sequence[str]) -> torch.Tensor:
     vectors = torch.tensor(np.stack([found.get(word, unknown) for word in words]))
     vectors[:UNKNOWN] = 0
     return vectors
+
+
+def read_dictionary_table(path: Path, width: int) -> torch.Tensor:
+    try:
+        table = np.asarray(np.load(path, allow_pickle=False), dtype=np.float32)
+    except (OSError, ValueError, TypeError, EOFError) as error:
+        raise InputError(f"{path}: cannot be read as a NumPy array ({describe(error)})") from error
+    if table.shape[1:] != (width,) or not len(table) or not np.isfinite(table).all():
+        raise InputError(f"{path}: should hold entries × {width} finite numbers, and has the shape {table.shape}")
+    return torch.tensor(table)
 
 
 def _tables(path: Path, key: str, order: Sequence[str]) -> Iterator[tuple[str, Table]]:

@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 
 from askew.classic.folder import Stored
+from askew.classic.networks.p1 import P1
 from askew.classic.networks.sgl import Sgl
 from askew.classic.training import checkpoint
 from askew.classic.training.batches import Batch, make_batch, rounds_of
@@ -26,6 +27,7 @@ from askew.core.errors import InputError
 from askew.core.metrics import Ranking
 
 SAVE_EVERY = 300  # seconds, and after each epoch
+JOINT_RATE = 1 / 20  # the dictionary scorer's share of the learning rate while it is trained with P1
 
 
 @dataclass
@@ -54,13 +56,17 @@ class Trainer:
 
         while at.stage < len(stages):
             stage, optimiser = stages[at.stage], self._optimiser(stages[at.stage], moments)
+            if isinstance(network, P1):
+                network.part = stage.part
             while at.epoch < stage.epochs:
                 order = Random(f"{self.seed}/{at.stage}/{at.epoch}").sample(used[at.stage], len(used[at.stage]))
                 network.train()
                 while at.step < steps[at.stage]:
                     self.progress(sum(totals[: at.stage]) + at.epoch * steps[at.stage] + at.step, sum(totals))
                     torch.manual_seed(Random(f"{self.seed}/{at.stage}/{at.epoch}/{at.step}").getrandbits(63))
-                    optimiser.param_groups[0]["lr"] = stage.rate(at.epoch + at.step / steps[at.stage])
+                    rate = stage.rate(at.epoch + at.step / steps[at.stage])
+                    for group, share in zip(optimiser.param_groups, (1, JOINT_RATE), strict=False):
+                        group["lr"] = rate * share
                     dialogs = order[at.step * stage.batch : (at.step + 1) * stage.batch]
                     at.losses.append(self._step(dialogs, stage, at.epoch, optimiser))
                     at.step += 1
@@ -77,7 +83,10 @@ class Trainer:
         return at
 
     def _optimiser(self, stage: Stage, moments: dict[int, checkpoint.Weights]) -> torch.optim.Optimizer:
-        parameters = list(self.stored.network.parameters())
+        groups: dict[bool, list[Tensor]] = {}
+        for name, parameter in self.stored.network.named_parameters():
+            groups.setdefault(stage.part == "both" and name.startswith("dictionary."), []).append(parameter)
+        parameters = [{"params": groups[slow]} for slow in sorted(groups)]
         optimiser = (
             torch.optim.Adam(parameters, betas=(0.9, 0.98), eps=1e-9, fused=True)
             if stage.optimiser == "adam"
@@ -103,7 +112,7 @@ class Trainer:
     def _scores(self, batch: Batch) -> Tensor:
         network = self.stored.network
         with torch.autocast(network.device.type, torch.bfloat16, enabled=self.mixed):
-            return network.forward(batch.asked, batch.options).gather(1, batch.columns)
+            return network.scores(batch.asked, batch.options, batch.columns)
 
     def _loss(self, batch: Batch, stage: Stage, epoch: int) -> Tensor:
         scores, network = self._scores(batch), self.stored.network

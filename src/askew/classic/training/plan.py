@@ -8,11 +8,12 @@ from typing import Literal
 
 from pydantic import Field
 
+from askew.classic.networks.p1 import Part
 from askew.core.catalogue import MODELS, DenseLoss, Name
 from askew.core.options import Settings
 
 Rate = Callable[[float], float]  # of the epochs done, fractions included
-FILES = ("word_counts", "glove", "coref", "soft_labels", "start", "teacher")
+FILES = ("word_counts", "glove", "coref", "soft_labels", "start", "teacher", "dictionary_table")
 
 
 class Plan(Settings):
@@ -32,6 +33,8 @@ class Plan(Settings):
     soft_labels: Path | None = None
     start: Path | None = None
     teacher: Path | None = None
+    dictionary: bool = False
+    dictionary_table: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class Stage:
     soft_from: int | None = None  # the epoch, from 0, at which a teacher's labels replace the true answer
     update_each_round: bool = False
     option_share: float = 1  # of the rare wrong options, in each step
+    part: Part = "p1"  # what is trained, where P1 has a dictionary scorer
 
 
 def _warm_then_steps(rate: float, gamma: float, *milestones: int) -> Rate:
@@ -94,7 +98,11 @@ def stages(plan: Plan) -> list[Stage]:
     dense = Stage(3, 12, lambda x: 2e-3 * (0.3 if x >= 2 else 1), dense=loss)
     if loss == "mca":
         dense = Stage(2, first.batch, lambda _: 1e-4, dense=loss)
-    return [dense] if plan.start else [first, dense]
+    later = [dense]
+    if plan.dictionary:  # alone on the true answers, alone on the dense ones, and then with P1
+        alone = replace(_stretched(first, min(6, first.epochs)), part="dictionary")
+        later = [alone, replace(dense, dense="r4", part="dictionary"), replace(dense, part="both")]
+    return later if plan.start else [first, *later]
 
 
 def _stretched(stage: Stage, epochs: int) -> Stage:

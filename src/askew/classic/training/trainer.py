@@ -31,6 +31,7 @@ from askew.storage.files import read_json, write_json
 from askew.storage.folders import locked, require_same
 
 MOST_VALIDATION = 2000  # dialogs
+DICTIONARY_ENTRIES = {"published": 100, "small": 20}
 SMALL_WORD_SCALE, SMALL_WORD_DROPOUT = 0.3, 0.2  # on little data, large random word vectors are never outgrown
 
 
@@ -58,6 +59,7 @@ def train(
         if _claim(out, plan, dialogs, kind):
             return folder.read_folder(out).config
         stored = _begin(training, plan, kind)
+        stored = _with_dictionary(stored, plan) if plan.dictionary and not stored.config.sizes.dictionary else stored
         stored.network.to(place)
         stored.network.word_dropout = SMALL_WORD_DROPOUT if plan.size == "small" else 0
         coreference = extras.read_coreference(plan.coref, training) if plan.coref else None
@@ -88,6 +90,8 @@ def check_plan(dialogs: Sequence[Dialog], plan: Plan) -> None:
         raise InputError("SGL+KT learns from a teacher: give either --teacher FOLDER or --soft-labels FILE")
     if plan.model != "sgl-kt" and (plan.teacher or plan.soft_labels):
         raise InputError(f"--teacher and --soft-labels are for SGL+KT, not {title}")
+    if (plan.dictionary and plan.model != "p1-p2") or (plan.dictionary_table and not plan.dictionary):
+        raise InputError("--dictionary is for --arch p1-p2, and --dictionary-table goes with it")
     if plan.coref and family != "sgl":
         raise InputError(f"--coref is for SGL and SGL+KT, not {title}")
     if plan.start and (plan.glove or plan.word_counts):
@@ -159,6 +163,19 @@ def _begin(training: Sequence[Dialog], plan: Plan, kind: FeatureKind | None) -> 
     return Stored(config, Vocabulary(words, fold=True), network)
 
 
+def _with_dictionary(stored: Stored, plan: Plan) -> Stored:
+    sizes = stored.config.sizes
+    table = extras.read_dictionary_table(plan.dictionary_table, sizes.width) if plan.dictionary_table else None
+    entries = DICTIONARY_ENTRIES[plan.size] if table is None else len(table)
+    sizes = sizes.model_copy(update={"dictionary": entries})
+    torch.manual_seed(plan.seed)
+    network = NETWORKS[plan.model](sizes)
+    weights = stored.network.state_dict()
+    weights["dictionary.embedding.weight"] = weights["embedding.weight"]  # the same words, so a good start
+    network.load_state_dict(weights | ({} if table is None else {"dictionary.table": table}), strict=False)
+    return Stored(stored.config.model_copy(update={"sizes": sizes}), stored.vocabulary, network)
+
+
 def _word_counts(dialogs: Sequence[Dialog]) -> Counter[str]:
     counts = Counter[str]()
     for text, times in Counter(text for d in dialogs for text in (d.caption, *_said(d))).items():
@@ -197,6 +214,8 @@ def plans_for_all(shared: dict[str, Any], out: Path) -> list[Plan]:
             values["glove"] = None
         if name == "p1-p2":
             values |= {"start": out / "p1", "glove": None, "word_counts": None}
+        else:
+            values |= {"dictionary": False, "dictionary_table": None}
         if entry.family != "sgl":
             values["coref"] = None
         if name != "sgl-kt":
