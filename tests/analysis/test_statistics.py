@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askew.analysis.intervals import estimate, p_value, ratio
+from askew.analysis.intervals import estimate, ratio
 from askew.analysis.kinds import kind_of_answer_change
+from askew.analysis.paired import p_value
 
 TRIALS = 2000  # coverage is then known to half a point
 

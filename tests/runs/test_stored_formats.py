@@ -55,4 +55,4 @@ def test_a_model_folder_and_features_of_format_1_score_as_they_did(format_1):
 
 def test_a_study_of_format_1_opens(format_1, cli):
     assert cli("report", format_1).status == 0
-    assert "| TextFooler | Toy | 100.0 | 100.0 |" in (format_1 / "tables/flips.md").read_text()
+    assert "| TextFooler | Toy | 100.0 | 100.0 [" in (format_1 / "tables/flips.md").read_text()

@@ -1,75 +1,188 @@
 """Two runs, paired round by round."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from statistics import fmean
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import NamedTuple
 
-from askew.analysis.intervals import Estimate, estimate, p_value
-from askew.analysis.results import FLIP_KINDS, Result, metric
-from askew.core.records import Record
+from askew.analysis.comparable import other_rewordings, other_verdicts
+from askew.analysis.holding import always_right, exposed, fate, is_right, share_right
+from askew.analysis.paired import Difference, Paired, difference
+from askew.analysis.results import FLIP_KINDS, Result, group, metric
+from askew.core.records import Record, Variant
 
-Pairs = Sequence[tuple[Record, Record]]
-
-
-class Difference(NamedTuple):
-    """The second run's figure minus the first's, on the rounds that both have it for."""
-
-    first: float
-    second: float
-    change: Estimate
-    p: float
-
-    @property
-    def beyond_noise(self) -> bool:
-        """The bootstrap alone is too sure where only a few dialogs differ, so the sign test has to agree."""
-        low, high = self.change.interval or (self.second - self.first,) * 2
-        return self.p < 0.05 and (low > 0 or high < 0)
-
-
-def compare(first: Result, second: Result) -> dict[str, Difference]:
-    """By "r@1", "mrr", and "any" and "valid" flips, as far as both runs measure them."""
-    others = {record.key: record for record in second.records}
-
-    def asked(result: Result, record: Record) -> tuple[str, list[str]]:
-        return result.turn(record).question, result.turn(record).answers
-
-    pairs = [(r, others[r.key]) for r in first.records if r.key in others]
-    pairs = [(a, b) for a, b in pairs if asked(first, a) == asked(second, b)]
-    found = {}
-    if first.has_reference and second.has_reference:
-        for name in ("r@1", "mrr"):
-            found[name] = _difference(pairs, partial(metric, name=name, when="before"))
-    # Only where both are right: a model that is wrong more often has fewer answers to lose.
-    at_risk = {record.key for record in first.at_risk} & {record.key for record in second.at_risk}
-    for kind in ("any", "valid") if first.judged and second.judged else ("any",):
-        both = [pair for pair in pairs if pair[0].key in at_risk]
-        found[kind] = _difference(both, lambda record, kind=kind: bool(FLIP_KINDS[kind](record)))
-    return {name: difference for name, difference in found.items() if difference}
-
-
-def _difference(pairs: Pairs, measure: Callable[..., float | None]) -> Difference | None:
-    measured = ((a.image_id, measure(a), measure(b)) for a, b in pairs)
-    rows = [(dialog, a, b) for dialog, a, b in measured if a is not None and b is not None]
-    if not rows:
-        return None
-    moves = [(dialog, b - a) for dialog, a, b in rows]
-    return Difference(fmean(row[1] for row in rows), fmean(row[2] for row in rows), estimate(moves), p_value(moves))
-
-
+Measure = Callable[[Result, Record], float | None]
 SUBJECTS = {
     "r@1": "accuracy",
     "mrr": "MRR",
     "any": "flip rate",
     "valid": "valid flip rate",
+    "answered": "share answered",
+    "held": "share held",
+    "average": "accuracy over wordings",
+    "worst": "accuracy in the worst wording",
 }
 
 
-def sentence(name: str, difference: Difference, first: str, second: str) -> str:
-    rounds = f"{difference.change.rounds:,} rounds" + " that both get right" * (name in FLIP_KINDS)
-    figures = f"{difference.second:.1%} for {second} and {difference.first:.1%} for {first}"
-    verdict = "more than noise" if difference.beyond_noise else "within what noise could give"
-    return f"On {rounds}, the {SUBJECTS[name]} is {figures}. The difference is {verdict} ({p_text(difference.p)})."
+class Pair(NamedTuple):
+    first: Record
+    second: Record
+
+
+Rows = list[tuple[Record, Paired]]  # with the second run's record
+
+
+class Comparison:
+    """On the rounds that both share: the same id, question and references. In every figure, higher is better."""
+
+    def __init__(self, first: Result, second: Result) -> None:
+        self.first, self.second = first, second
+        self.other_verdicts = other_verdicts(first, second)  # why no figure can be compared
+        self.other_rewordings = other_rewordings(first, second)  # why only the questions as asked can
+        self.rewords = not self.other_rewordings and (first.is_attack or first.is_audit)
+        self.pairs = _pairs(first, second)
+        if self.rewords and first.is_audit:
+            self.pairs = list(map(_on_shared_wordings, self.pairs))
+
+    @cached_property
+    def both_right(self) -> list[Pair]:
+        """Only there are rewordings compared: a model that is wrong more often has fewer answers to lose."""
+        if not self.rewords:
+            return []
+        keys = {record.key for record in exposed(self.first)} & {record.key for record in exposed(self.second)}
+        if self.first.is_attack:  # its search ended at the flip that was rejected, so what else holds is not known
+            keys -= {key for run in (self.first, self.second) for key, count in run.rejected.items() if count}
+        return [pair for pair in self.pairs if pair.first.key in keys]
+
+    @cached_property
+    def rows(self) -> dict[str, Rows]:
+        """By the names of `SUBJECTS`, for the figures that runs of this kind have, even if no round is behind one."""
+        if self.other_verdicts:
+            return {}
+        referenced = {record.key for record in self.first.with_reference}
+        measured = [pair for pair in self.pairs if pair.first.key in referenced]
+        if self.first.has_reference:
+            found = {"r@1": self.measure(measured, lambda _, record: is_right(record))}
+        else:
+            found = {"answered": self.measure(self.pairs, lambda _, record: is_right(record))}
+        if self.rewords:
+            found["held"] = self.measure(self.both_right, lambda result, record: fate(result, record) == "held")
+        if self.rewords and self.first.has_reference:
+            found["worst"] = self.measure(measured, always_right)
+            if self.first.is_audit:
+                found["average"] = self.measure(measured, lambda _, record: share_right(record))
+        return found
+
+    @cached_property
+    def family_rows(self) -> dict[str, Rows]:
+        """For two audits: how many of a family's rewordings of a round got the right answer."""
+        found: dict[str, Rows] = defaultdict(list)
+        for first, second in self.both_right if self.first.is_audit and not self.other_verdicts else ():
+            verdicts = defaultdict(list)
+            for one, other in zip(first.variants, second.variants, strict=True):
+                verdicts[one.family].append((one.right is True, other.right is True))
+            for family, pairs in verdicts.items():
+                before, after = map(sum, zip(*pairs, strict=True))
+                found[family].append((second, Paired(group(second), before, after, len(pairs))))
+        return dict(sorted(found.items()))
+
+    @cached_property
+    def figures(self) -> dict[str, Difference]:
+        return _differences(self.rows)
+
+    @cached_property
+    def families(self) -> dict[str, Difference]:
+        """The share of each family's rewordings in which the answer held."""
+        return _differences(self.family_rows)
+
+    @property
+    def deciding(self) -> str | None:
+        """The figure that says which run is better. Where there is a choice, it takes in accuracy and holding both."""
+        return next((name for name in ("worst", "r@1", "held", "answered") if name in self.figures), None)
+
+    def verdict(self, first: str, second: str) -> str:
+        """One sentence on which is better, given their names."""
+        if self.deciding is None:
+            return f"{second} cannot be compared with {first}: {self.other_verdicts or 'they share no round'}."
+        found = self.figures[self.deciding]
+        (low, worse), (high, better) = sorted([(found.first, first), (found.second, second)])
+        subject = "accuracy under attack" if self.deciding == "worst" and self.first.is_attack else None
+        subject, rounds = subject or SUBJECTS[self.deciding], f"{found.change.rounds:,} rounds"
+        if abs(high - low) < 1e-12:
+            return f"Neither is better: on {rounds}, the {subject} is {high:.1%} for both {first} and {second}."
+        figures = f"on {rounds}, its {subject} is {' against '.join(told_apart(high, low))} ({p_text(found.p)})"
+        if found.beyond_noise:
+            return f"{better} is better than {worse} by more than noise: {figures}."
+        return f"{better} is ahead of {worse}, but by no more than noise could give: {figures}."
+
+    def measure(self, pairs: Iterable[Pair], measure: Measure) -> Rows:
+        values = ((second, measure(self.first, first), measure(self.second, second)) for first, second in pairs)
+        return [(record, Paired(group(record), a, b)) for record, a, b in values if a is not None and b is not None]
+
+
+def compare(first: Result, second: Result) -> dict[str, Difference]:
+    """The paper's figures: by "r@1", "mrr", and "any" and "valid" flips, as far as both runs measure them.
+
+    The two may be of different attacks, which is how a study compares those.
+    """
+    both, found = Comparison(first, second), {}
+    if first.has_reference and second.has_reference:
+        measured = [pair for pair in both.pairs if first.turn(pair.first).answers]
+        found["r@1"] = both.measure(measured, lambda _, record: is_right(record))
+        found["mrr"] = both.measure(measured, lambda _, record: metric(record, "mrr", "before"))
+    at_risk = {record.key for record in first.at_risk} & {record.key for record in second.at_risk}
+    right = [pair for pair in both.pairs if pair.first.key in at_risk]
+    found["any"] = both.measure(right, lambda _, record: bool(FLIP_KINDS["any"](record)))
+    if first.judged and second.judged:
+        found["valid"] = both.measure(right, lambda _, record: bool(FLIP_KINDS["valid"](record)))
+    return _differences(found)
+
+
+def _pairs(first: Result, second: Result) -> list[Pair]:
+    def asked(result: Result, record: Record) -> tuple[str, list[str]]:
+        return result.turn(record).question, result.turn(record).answers
+
+    others = {record.key: record for record in second.records}
+    pairs = [Pair(record, others[record.key]) for record in first.records if record.key in others]
+    return [pair for pair in pairs if asked(first, pair.first) == asked(second, pair.second)]
+
+
+def wording(variant: Variant) -> tuple[str, str, str]:
+    """What a rewording is known by in another run. Two orders of the same choices can share a text."""
+    return variant.text, variant.family, variant.rule
+
+
+def _on_shared_wordings(pair: Pair) -> Pair:
+    """A chat model is not asked a rewording that reaches it as another does, and a review may have rejected some."""
+    if list(map(wording, pair.first.variants)) == list(map(wording, pair.second.variants)):
+        return pair
+    one, other = ({wording(variant): variant for variant in record.variants} for record in pair)
+    shared = [key for key in one if key in other]
+
+    def narrowed(record: Record, variants: list[Variant]) -> Record:
+        outcome = "success" if any(variant.right is False for variant in variants) else "held"
+        return record.model_copy(update={"variants": variants} | ({"outcome": outcome} if record.right_before else {}))
+
+    return Pair(narrowed(pair.first, [one[key] for key in shared]), narrowed(pair.second, [other[k] for k in shared]))
+
+
+def _differences(rows: dict[str, Rows]) -> dict[str, Difference]:
+    found = {name: difference([row for _, row in some]) for name, some in rows.items()}
+    return {name: one for name, one in found.items() if one}
+
+
+def sentence(name: str, found: Difference, first: str, second: str) -> str:
+    rounds = f"{found.change.rounds:,} rounds" + " that both get right" * (name in FLIP_KINDS or name == "held")
+    after, before = told_apart(found.second, found.first)
+    verdict = "more than noise" if found.beyond_noise else "within what noise could give"
+    figures = f"{after} for {second} and {before} for {first}"
+    return f"On {rounds}, the {SUBJECTS[name]} is {figures}. The difference is {verdict} ({p_text(found.p)})."
+
+
+def told_apart(one: float, other: float) -> tuple[str, str]:
+    """Two shares as percentages, with as many digits as it takes to see that they differ."""
+    digits = next((digits for digits in range(1, 8) if f"{one:.{digits}%}" != f"{other:.{digits}%}"), 1)
+    return f"{one:.{digits}%}", f"{other:.{digits}%}"
 
 
 def p_text(p: float) -> str:

@@ -1,18 +1,17 @@
-"""Means with 95% intervals. Rounds of one dialog are alike, so dialogs are what is resampled."""
+"""Means with 95% intervals. Rounds about one photo are alike, so such groups are what is resampled."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri, stdtrit
 
+from askew.analysis.shares import Array, Rate, by_group, rate
 from askew.core.dialog import ImageId
 
 RESAMPLES = 2000
 MOST_KEPT = 2500  # dialogs, up to which the resamples are drawn once and kept
-Array = NDArray[np.float64]
 
 
 class Estimate(NamedTuple):
@@ -20,10 +19,17 @@ class Estimate(NamedTuple):
     interval: tuple[float, float] | None
     rounds: int
 
+    @classmethod
+    def of(cls, found: Rate) -> "Estimate":
+        return cls(found.rate, found.interval, found.of)
+
 
 def estimate(values: Iterable[tuple[ImageId, float | None]]) -> Estimate:
-    """The mean over rounds of the values that are not None."""
-    return ratio((dialog, value, 1) for dialog, value in values if value is not None)
+    """The mean over rounds of the values that are not None. If all are True or False, it is a share."""
+    known = [(group, value) for group, value in values if value is not None]
+    if all(isinstance(value, bool) for _, value in known):
+        return Estimate.of(rate((group, bool(value), 1) for group, value in known))
+    return ratio((group, value, 1) for group, value in known)
 
 
 def ratio(values: Iterable[tuple[ImageId, float, float]]) -> Estimate:
@@ -32,7 +38,7 @@ def ratio(values: Iterable[tuple[ImageId, float, float]]) -> Estimate:
     The plain percentile interval is too narrow for rare events and for few dialogs. So its ends are corrected for
     bias and skew (Efron 1987), and widened as Student's t is (Hesterberg 2015).
     """
-    above, below, rounds = _by_dialog(values)
+    above, below, rounds = by_group(values)
     if not below.sum():
         return Estimate(None, None, rounds)
     mean, dialogs = float(above.sum() / below.sum()), len(above)
@@ -47,27 +53,6 @@ def ratio(values: Iterable[tuple[ImageId, float, float]]) -> Estimate:
     ends = bias + stdtrit(dialogs - 1, [0.025, 0.975]) * np.sqrt(dialogs / (dialogs - 1))
     low, high = np.quantile(means, ndtr(bias + ends / np.maximum(1 - skew * ends, 1e-6)))
     return Estimate(mean, (float(low), float(high)), rounds)
-
-
-def p_value(differences: Iterable[tuple[ImageId, float]]) -> float:
-    """How often a total as far from zero comes up if each dialog's differences get a random sign."""
-    totals = _by_dialog((dialog, difference, 1) for dialog, difference in differences)[0]
-    totals, generator = totals[totals != 0], np.random.default_rng(0)
-    drawn = np.concatenate([generator.choice([-1, 1], (500, len(totals))) @ totals for _ in range(20)])
-    return float((1 + np.sum(np.abs(drawn) >= abs(totals.sum()) - 1e-9)) / (1 + len(drawn)))
-
-
-def _by_dialog(values: Iterable[tuple[ImageId, float, float]]) -> tuple[Array, Array, int]:
-    totals: dict[ImageId, list[float]] = {}
-    rounds = 0
-    for dialog, above, below in values:
-        entry = totals.setdefault(dialog, [0, 0])
-        entry[0] += above
-        entry[1] += below
-        rounds += 1
-    # Sorted, so that the order in which rounds finished changes nothing.
-    table = np.array([totals[name] for name in sorted(totals, key=repr)], dtype=np.float64).reshape(-1, 2)
-    return table[:, 0], table[:, 1], rounds
 
 
 def _resamples(dialogs: int) -> Iterable[Array]:

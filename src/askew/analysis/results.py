@@ -6,9 +6,14 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
+from pydantic import Field
+
 from askew.analysis.intervals import Estimate, estimate, ratio
+from askew.analysis.rejections import as_if_held, read_rejections, without_rejected
+from askew.analysis.shares import Rate, rate
 from askew.core.dialog import ImageId, RoundKey
-from askew.core.records import Record, StoredDialog, StoredTurn
+from askew.core.errors import InputError
+from askew.core.records import Record, StoredDialog, StoredTurn, Variant
 from askew.runs.folder import Run
 
 When = Literal["before", "after"]
@@ -20,25 +25,47 @@ FLIP_KINDS: dict[str, Callable[[Record], object]] = {
 }
 
 
-class Result:
-    """Without the rows of scores and the candidates tried, which are most of a run's size."""
+class _Grouped(Record):
+    """A record that knows its photo, so that any list of records is enough to compute an interval from."""
 
-    def __init__(self, run: Run, name: str | None = None) -> None:
+    group: ImageId = Field(exclude=True)
+
+
+class Result:
+    """Without the rows of scores and the edits of each candidate, which are most of a run's size.
+
+    If it is `reviewed`, the rewordings that a review has rejected are left out as if they had never been asked.
+    """
+
+    def __init__(self, run: Run, name: str | None = None, *, reviewed: bool = True) -> None:
         self.run, self.info, self.settings = run, run.about, run.about.settings
-        self.is_attack = run.about.command == "attack"
+        self.is_attack, self.is_audit = run.about.command == "attack", run.about.command == "audit"
         self.blind = "image" in self.settings.without and run.about.model.reads_image
         self.name = (name or self._own_name()) + " (blind)" * self.blind
         self.calls = run.about.check_calls
+        self.rejected: dict[RoundKey, int] = {}  # how many rewordings of a round are left out
+        rejections = read_rejections(run) if reviewed else set()
         latest: dict[RoundKey, Record] = {}
         for record in run.record_lines():
-            record.scores_before, record.scores_after, record.tried = None, None, []
-            latest[record.key] = record
+            dialog = self._dialog(record)
+            if rejections:
+                record, self.rejected[record.key] = without_rejected(record, dialog, rejections, self.is_audit)
+            latest[record.key] = _light(record, dialog)
             self.calls += record.calls
         self.outcomes = Counter(record.outcome for record in latest.values())
         self.records = [record for record in latest.values() if record.outcome != "error"]
         # The rounds that could have flipped: right at first, attacked, and with a clear outcome.
         self.at_risk = [r for r in self.records if r.attacked and r.right_before and r.outcome != "unsure"]
         self.flips = [record for record in self.at_risk if record.outcome == "success"]
+
+    def _dialog(self, record: Record) -> StoredDialog:
+        dialog = self.dialogs.get(record.image_id)
+        if dialog is None or not 0 < record.round_id <= len(dialog.turns):
+            raise InputError(
+                f"{self.run.path}: dialog {record.image_id}, round {record.round_id} is in records.jsonl "
+                "but not in dialogs.jsonl"
+            )
+        return dialog
 
     def _own_name(self) -> str:
         model = self.info.model
@@ -47,7 +74,9 @@ class Result:
 
     @property
     def method(self) -> str:
-        return f"{self.settings.recipe} on the {self.settings.target}" if self.is_attack else "evaluation"
+        if self.is_attack:
+            return f"{self.settings.recipe} on the {self.settings.target}"
+        return "audit" if self.is_audit else "evaluation"
 
     @property
     def judged(self) -> bool:
@@ -75,6 +104,28 @@ class Result:
     def turn(self, record: Record) -> StoredTurn:
         return self.dialogs[record.image_id].turns[record.round_id - 1]
 
+    @cached_property
+    def with_reference(self) -> list[Record]:
+        """The rounds that accuracy is over, whatever the model replied."""
+        return [record for record in self.records if self.turn(record).answers] if self.has_reference else []
+
+    @staticmethod
+    def group(record: Record) -> ImageId:
+        """What intervals are over: the round's photo, or its dialog if it has none."""
+        return record.group if isinstance(record, _Grouped) else record.image_id
+
+
+group = Result.group
+_VARIANT_FIELDS = set(Variant.model_fields)
+
+
+def _light(record: Record, dialog: StoredDialog) -> Record:
+    # Pydantic keeps a set of field names in each value, which is larger than a variant. These share one.
+    variants = [Variant.model_construct(_VARIANT_FIELDS, **vars(variant)) for variant in record.variants]
+    fields = vars(record) | {"scores_before": None, "scores_after": None, "tried": [], "variants": variants}
+    photo = dialog.image or (dialog.image_id if dialog.alias is None else dialog.alias)
+    return _Grouped.model_construct(record.model_fields_set, **fields, group=photo)
+
 
 def metric(record: Record, name: str, when: When) -> float | None:
     if name in ("r@1", "ndcg"):
@@ -87,11 +138,16 @@ def metric(record: Record, name: str, when: When) -> float | None:
 
 
 def mean_of(records: Iterable[Record], name: str, when: When) -> Estimate:
-    return estimate((record.image_id, metric(record, name, when)) for record in records)
+    return estimate((group(record), metric(record, name, when)) for record in records)
 
 
 def share(records: Iterable[Record], happened: Callable[[Record], object]) -> Estimate:
-    return estimate((record.image_id, bool(happened(record))) for record in records)
+    return estimate((group(record), bool(happened(record))) for record in records)
+
+
+def rate_of(records: Iterable[Record], happened: Callable[[Record], object]) -> Rate:
+    """A `share` with its counts."""
+    return rate((group(record), bool(happened(record)), 1) for record in records)
 
 
 def probability_fell(record: Record) -> bool:
@@ -104,7 +160,7 @@ class Change(NamedTuple):
 
 
 def change_of(records: Sequence[Record], name: str) -> Change:
-    pairs = ((r.image_id, metric(r, name, "before"), metric(r, name, "after")) for r in records)
+    pairs = ((group(r), metric(r, name, "before"), metric(r, name, "after")) for r in records)
     moves = [(dialog, new - old, old) for dialog, old, new in pairs if old is not None and new is not None]
     return Change(estimate((dialog, move) for dialog, move, _ in moves), ratio(moves))
 
@@ -112,8 +168,5 @@ def change_of(records: Sequence[Record], name: str) -> Change:
 def _by_default(record: Record) -> Record:
     if record.right_before and record.outcome == "success":
         return record
-    clean = {
-        f"{name}_after": getattr(record, f"{name}_before") for name in ("answer", "right", "rank", "ndcg", "log_p")
-    }
     wrong = {} if record.right_before else {"outcome": "already_wrong", "attacked": False}
-    return record.model_copy(update=clean | wrong | {"edits": []})
+    return record.model_copy(update=as_if_held(record) | wrong)

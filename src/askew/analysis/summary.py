@@ -3,11 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from askew.analysis.results import FLIP_KINDS, Result, change_of, mean_of, probability_fell, share
+from askew.analysis.audit import Family, audit, floor, holding
+from askew.analysis.categories import categories
+from askew.analysis.holding import exposed, is_right
+from askew.analysis.results import FLIP_KINDS, Result, change_of, mean_of, probability_fell, rate_of
+from askew.analysis.steadiness import steadiness
 from askew.core.records import OUTCOMES, Record
 from askew.core.text import Field
 from askew.runs.info import FORMAT
@@ -30,9 +35,12 @@ def summarize(result: Result) -> dict[str, Any]:
         },
         "blind": result.blind,
         "answers": run.about.settings.answers,
+        "accuracy": asdict(rate_of(result.with_reference, is_right)),
         "before": {name: found.mean for name, found in before.items()},
         "intervals": {"before": {name: found.interval for name, found in before.items()}},
         "outcomes": {outcome: outcomes[outcome] for outcome in OUTCOMES},
+        "categories": {name: asdict(found) for name, found in categories(result).items()},
+        "rejected": sum(result.rejected.values()),
         "calls": result.calls,
         "seconds": run.about.seconds.model_dump(),
         "warnings": [*run.about.notes, *run.about.warnings.values()],
@@ -44,11 +52,14 @@ def summarize(result: Result) -> dict[str, Any]:
         _add_attack(summary, records)
         if run.about.settings.target == "history":
             _add_history(summary, records)
-    if controlled := [record for record in records if record.control]:
-        summary["control"] = {
-            "differed": _rate(controlled, lambda r: r.control and r.control.differed),
-            "flipped": _rate(controlled, lambda r: r.control and r.control.flipped),
-        }
+        summary["holding"] = asdict(holding(result, exposed(result)))
+    if result.is_audit:
+        _add_audit(summary, result)
+    if control := floor(records):
+        summary["control"] = asdict(control)
+    _add_doubts(summary, records)
+    if summary["rejected"]:
+        summary["warnings"].append(f"Rewordings that a review rejected, and no figure counts: {summary['rejected']:,}.")
     for part, name in (("server", "replies.jsonl"), ("judge_server", "judge-replies.jsonl")):
         if (run.path / name).exists():
             summary[part] = _usage(run.path / name)
@@ -87,8 +98,59 @@ def _add_after(summary: dict[str, Any], records: list[Record]) -> None:
 
 
 def _rate(records: list[Record], happened: Callable[[Record], object]) -> dict[str, Any]:
-    found, count = share(records, happened), sum(bool(happened(record)) for record in records)
-    return {"count": count, "of": found.rounds, "rate": found.mean, "interval": found.interval}
+    return asdict(rate_of(records, happened))
+
+
+def _add_doubts(summary: dict[str, Any], records: list[Record]) -> None:
+    variants = [variant for record in records for variant in record.variants]
+    summary["doubts"] = {
+        "as_asked": dict(Counter(record.doubt_before for record in records if record.doubt_before)),
+        "reworded": dict(Counter(variant.doubt for variant in variants if variant.doubt)),
+    }
+    endings = [*((r.ending_before, r.doubt_before) for r in records), *((v.ending, v.doubt) for v in variants)]
+    if cut_off := sum("cut off" in ending for ending in endings):
+        summary["warnings"].append(
+            f"The token limit cut off {cut_off:,} of {len(endings):,} replies. Raise it with --max-tokens."
+        )
+
+
+def _add_audit(summary: dict[str, Any], result: Result) -> None:
+    found, steady = audit(result), steadiness(result)
+    summary["holding"] = asdict(found.holding)
+    summary["rewordings"] = {
+        "asked": found.rewordings,
+        "per_answer": found.per_answer,
+        "not_reworded": found.not_reworded,
+    }
+    summary["wordings"] = found.accuracy and {
+        "average": {"rate": found.accuracy.average.mean, "interval": found.accuracy.average.interval},
+        "worst": asdict(found.accuracy.worst),
+    }
+    summary["families"] = {name: _family(family) for name, family in found.families.items()}
+    summary["steadiness"] = steady and {
+        "steady": asdict(steady.steady),
+        "unsteady": asdict(steady.unsteady),
+        "vote": {
+            "once": steady.vote.first,
+            "voted": steady.vote.second,
+            "interval": steady.vote.change.interval,
+            "p": steady.vote.p,
+        },
+    }
+
+
+def _family(found: Family) -> dict[str, Any]:
+    return {
+        "asked": found.flipped.of,
+        "flipped": found.flipped.count,
+        "rate": found.flipped.rate,
+        "interval": found.flipped.interval,
+        "unanswered": found.unanswered,
+        "unsure": found.unsure,
+        "lost": asdict(found.lost),
+        "mended": asdict(found.mended),
+        **({"rules": {name: _family(rule) for name, rule in found.rules.items()}} if found.rules else {}),
+    }
 
 
 def _add_flips(summary: dict[str, Any], right: list[Record], judged: bool) -> None:
