@@ -76,7 +76,8 @@ def test_the_breakdowns_count_what_happened(browser, run):
     page = opened(browser, run.report, 375)
 
     def rows(section):
-        return [row.split("\t") for row in page.locator(f"#{section} tbody tr").all_inner_texts()]
+        lines = page.locator(f"#{section} tbody tr").all_inner_texts()
+        return [[cell.partition(" [")[0] for cell in line.split("\t")] for line in lines]  # without the intervals
 
     assert rows("the-most-damaging-words") == [["rug", "carpet", "12", "12"], ["rugs", "sofa", "12", "12"]]
     assert rows("by-question-type")[0] == ["Count", "12", "100.0", "0.0", "100.0"]
