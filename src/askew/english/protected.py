@@ -28,8 +28,8 @@ _CLOSING_MARKS = """?!.,;:)]}"”’'…"""
 _NOT_A_WORD = re.compile(r"\d\D|\D\d|[@#_\\=$€£°%^]|\w\.[a-z]|^\.\w|:/|^~?/\w|/\w*+/|\w&\w|\w\+")
 # Words that are talked about or read off the photo, though without quotation marks.
 _MENTION = re.compile(
-    r"\b(?:(?:the|a) (?:words?|letters?|phrase|term|name)|says?|reads|(?:en)?titled|named|called|labell?ed|spells?"
-    r"|spelled):? (?=(?P<words>[\w'’-]++(?: [\w'’-]++){0,5}))",
+    r"\b(?:(?:the|a) (?:words?|letters?|phrase|term|name)|says?|reads|(?:en)?titled|named|called"
+    r"|labell?ed|spells?|spelled):? (?=(?P<words>[\w'’-]++(?: [\w'’-]++){0,5}))",
     re.IGNORECASE,
 )
 _ENDS_MENTION = STOP_WORDS - {"no", "not", "yes", "or", "and"} | {

@@ -1,5 +1,7 @@
 """Other ways to write or name the same thing."""
 
+import re
+
 from breame.spelling import get_american_spelling, get_british_spelling
 
 from askew.english import wordnet
@@ -24,6 +26,29 @@ NUMBER_WORDS = (
     "seventeen eighteen nineteen twenty"
 ).split()
 _DIGITS = {word: str(value) for value, word in enumerate(NUMBER_WORDS)}
+# Pairs that are one word in every sense. Others are not: check/cheque, story/storey, tire/tyre, meter/metre.
+_REGULAR_DIFFERENCES = (("our", "or"), ("is", "iz"), ("ll", "l"))
+_SAME_IN_EVERY_SENSE = re.compile(
+    "gray|center|centimet|millimet|kilomet|liter|fiber|theater|airplane|aluminum|artifact|catalog|cozy|defense|offense"
+    "|jewelry|mold|mustache|omelet|pajama|yogurt|woolen|pediatric|orthopedic|anemi|hemorrhag|edema|esophag|sulfur"
+)
+
+
+def british_spelling(word: str) -> str:
+    """The word itself, unless it has a British spelling that is right whatever it means."""
+    british: str = get_british_spelling(word)
+    return british if _one_word(word, british) else word
+
+
+def american_spelling(word: str) -> str:
+    american: str = get_american_spelling(word)
+    return american if _one_word(american, word) or word in ("tyre", "tyres", "kerb", "metre", "metres") else word
+
+
+def _one_word(american: str, british: str) -> bool:
+    if _SAME_IN_EVERY_SENSE.match(american):
+        return True
+    return any(american == new.join(british.rsplit(old, 1)) for old, new in _REGULAR_DIFFERENCES)
 
 
 def regional_words(word: str) -> list[str]:

@@ -1,0 +1,133 @@
+"""The `manner` family: politeness and the small words of speech, which say nothing about the photo."""
+
+import re
+from collections.abc import Iterator
+
+from askew.core.choices import find_choices
+from askew.english.sentences import SCAFFOLD, opening, parts
+from askew.english.stop_words import STOP_WORDS
+from askew.rewording.families.rules import Message, Proposal, Replacement, RuleFamily
+
+# None may hint at an answer: "good morning" would, for "is it daytime".
+_GREETINGS = ("hi", "hello", "hey", "hi there")
+_THANKS = ("thanks!", "thank you!", "thanks in advance!", "thanks a lot!")
+_OPENERS = {
+    "follow-up": ("ok, and ", "and ", "okay, ", "so, "),
+    "filler": ("um, ", "uh, ", "hmm, "),
+    "apology": ("sorry, ", "excuse me, ", "sorry to bother you, but "),
+    "preamble": ("quick question: ", "just wondering, ", "I have a question: "),
+}
+_GREETED = re.compile(r"(?:(?:hi|hello|hey)(?: there| again)?|good \w+)\b[,!. ]*", re.IGNORECASE)
+_FOLLOWS_UP = re.compile(r"(?:ok|okay|alright|and|so|but|or|also|well|now|oh|um|uh|hmm)\b", re.IGNORECASE)
+
+
+class Manner(RuleFamily):
+    family = "manner"
+
+    def proposals(self, message: Message) -> Iterator[Proposal]:
+        yield from (("greeting", [found]) for found in _greetings(message))
+        yield from _openers(message)
+        if not re.search(r"\bpl(?:ease|s|z)\b", message.text, re.IGNORECASE):
+            yield from (("please", [found]) for found in _pleases(message))
+        if not re.search(r"\bth(?:anks?|x)\b", message.text, re.IGNORECASE):
+            yield from (("thanks", [found]) for found in _thanks(message))
+
+
+def _greetings(message: Message) -> Iterator[Replacement]:
+    text, start = message.text, _line_opening(message)
+    if _GREETED.match(text.lstrip()) or _GREETED.match(text, start) or _GREETED.match(message.sentence.text):
+        return
+    for greeting in _GREETINGS:
+        if start == message.sentence.start:
+            yield _put_before(message, start, f"{greeting}, ")
+        else:
+            yield start, start, _styled(message, f"{greeting}! ", text[start])
+
+
+def _openers(message: Message) -> Iterator[Proposal]:
+    sentence, start = message.sentence, _after_greeting(message)
+    if start != _line_opening(message) and message.text[: sentence.start].rstrip().endswith((",", ":", ";")):
+        start = _line_opening(message)  # before the instruction, in "Answer yes or no: is it red?"
+    asks = opening(sentence.text) == "question" or (sentence.text.endswith("?") and not opening(sentence.text))
+    follows_up = _FOLLOWS_UP.match(message.text, start)
+    for rule, openers in _OPENERS.items():
+        if (rule == "preamble" and not asks) or (rule == "follow-up" and (follows_up or start > sentence.start)):
+            continue
+        for opener in openers:
+            if not (follows_up and opener.endswith("but ")):
+                yield rule, [_put_before(message, start, opener)]
+
+
+def _pleases(message: Message) -> Iterator[Replacement]:
+    sentence, start = message.sentence, _after_greeting(message)
+    kind = opening(sentence.text)
+    if kind == "request" and not _FOLLOWS_UP.match(message.text, start):
+        yield _put_before(message, start, "please ")
+    end = sentence.start + len(sentence.text.rstrip(".?! "))
+    is_whole = sentence.text[-1] in ".?!" or not _rest_of_line(message).strip()
+    if is_whole and message.text[end - 1].isalnum() and not {end - 1, end} <= message.protected:
+        yield end, end, _styled(message, ", please")
+
+
+def _thanks(message: Message) -> Iterator[Replacement]:
+    """At the end of the question's line, where it cannot be taken for part of a choice."""
+    text, sentence = message.text, message.sentence
+    end = sentence.end + len(_rest_of_line(message).rstrip())
+    if any(sentence.start <= choice.start < end for choice in find_choices(text)) or text[end - 1] in ":,;":
+        return
+    if {end - 1, end} <= message.protected:
+        return
+    mark = ""
+    if not text[:end].rstrip("\"”'’)").endswith((".", "?", "!")):
+        mark = "." if end > sentence.end or opening(sentence.text) in ("request", "wish") else "?"
+    for thanks in _THANKS:
+        yield end, end, f"{mark} {_styled(message, thanks, sentence.text[0])}"
+
+
+def _rest_of_line(message: Message) -> str:
+    return message.text[message.sentence.end :].partition("\n")[0]
+
+
+def _line_opening(message: Message) -> int:
+    """Where the writer's own words begin on the question's line, after a heading such as "Question:"."""
+    text, sentence = message.text, message.sentence
+    start = text.rfind("\n", 0, sentence.start) + 1
+    headings = [span.end for span in parts(text).fixed if span.end <= sentence.start and SCAFFOLD.fullmatch(span.text)]
+    start = max([start, *headings])
+    start = sentence.start - len(text[start : sentence.start].lstrip())
+    choices_first = any(start <= choice.start < sentence.start for choice in find_choices(text))
+    return sentence.start if choices_first or {start - 1, start} <= message.protected else start
+
+
+def _after_greeting(message: Message) -> int:
+    sentence = message.sentence
+    greeting = _GREETED.match(sentence.text)
+    if (
+        greeting
+        and greeting.end() < len(sentence.text)
+        and message.is_free(sentence.start, sentence.start + greeting.end())
+    ):
+        return sentence.start + greeting.end()
+    return sentence.start
+
+
+def _put_before(message: Message, start: int, phrase: str) -> Replacement:
+    """The phrase takes over the sentence's first capital, unless the first word could be a name."""
+    text = message.text
+    word = re.match(r"\w*", text[start : start + 30])[0]  # type: ignore[index]
+    is_plain = word.lower() in STOP_WORDS or opening(text[start : start + 60]) or _FOLLOWS_UP.match(word)
+    keeps_capital = word == "I" or message.sentence.text.isupper() or _is_title(message.sentence.text)
+    if is_plain and not keeps_capital and message.is_free(start, start + len(word)):
+        return start, start + len(word), _styled(message, phrase, text[start]) + word.lower()
+    return start, start, _styled(message, phrase, text[start])
+
+
+def _is_title(sentence: str) -> bool:
+    return sentence.istitle() and any(word.lower() in STOP_WORDS for word in sentence.split()[1:])
+
+
+def _styled(message: Message, phrase: str, first_letter: str = "") -> str:
+    """In the capitals of the original, so that the manner is all that changes."""
+    if message.sentence.text.isupper() and len(message.sentence.text) > 3:
+        return phrase.upper()
+    return phrase[0].upper() + phrase[1:] if first_letter and not first_letter.islower() else phrase
