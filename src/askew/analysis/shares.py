@@ -57,7 +57,7 @@ def share_interval(events: Array, sizes: Array) -> tuple[Array, Array]:
 def _lower_end(share: Array, size: Array) -> Array:
     narrowing = np.where(share < 1, NARROWING, 0)
     found = betaincinv(share * size + narrowing, (1 - share) * size + 1 - narrowing, 0.025)
-    return np.minimum(found, share)
+    return np.asarray(np.minimum(found, share))
 
 
 def by_group(values: Iterable[tuple[ImageId, float, float]]) -> tuple[Array, Array, int]:

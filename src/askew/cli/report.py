@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -6,7 +6,7 @@ from typer import Argument, Exit, Option
 
 import askew
 from askew.cli import terminal
-from askew.cli.gate import GateOptions
+from askew.cli.gate import GateOptions, show_checks
 from askew.cli.options.groups import grouped
 from askew.cli.results import show_run
 
@@ -30,7 +30,6 @@ class PageOptions:
 
         page = page.figures_only() if self.figures_only else page
         write_page(path, page, photos=self.photos)
-        terminal.show_checks(page.checks)
         terminal.say(f"Report: {path}")
         if export:
             files.export(export, page.tables, page.plots)
@@ -45,6 +44,7 @@ def report(
     ratings: Annotated[Path | None, Option(metavar="DIR", help="Human ratings to add to the page.")] = None,
 ) -> None:
     from askew.analysis.results import Result
+    from askew.analysis.verdict import stored_checks
     from askew.report.contents import page_of_run, page_of_runs
     from askew.report.writer import refresh_summary
     from askew.study.folder import is_study
@@ -52,7 +52,7 @@ def report(
 
     gate = limits.load()
     if any(map(is_study, runs)):
-        if runs[1:] or gate:
+        if runs[1:] or gate or limits.junit or limits.markdown:
             raise askew.InputError("a study is reported alone and without a gate; its runs are in its folder runs/")
         page, results = page_of_study(runs[0])
         page.tables += _rating_tables(ratings, [result.run for result in results], every=False)
@@ -64,22 +64,32 @@ def report(
 
     results = [Result(askew.Run(path)) for path in runs]
     rated = _rating_tables(ratings, [result.run for result in results], every=True)
-    checks = []
+    # Of several runs, the first is what the others are compared with, so the limits are not for it.
+    gated = results[1:] or results
+    verdicts = {r: gate.checks(r) if gate and r in gated else stored_checks(r.run) for r in results}
     for result in results:
-        page = page_of_run(result, refresh_summary(result))
-        page.tables, page.checks = page.tables + rated, gate.checks(result) if gate else []
-        checks += [check._replace(finding=f"{result.run.path}: {check.finding}") for check in page.checks]
+        page = page_of_run(result, refresh_summary(result, verdicts[result]))
+        page.tables, page.checks = page.tables + rated, verdicts[result]
         if not runs[1:]:
             show_run(result.run)
             options.write(page, options.out or result.run.report, options.export)
         elif not options.out:
             options.write(page, result.run.report, None)
+    checks = [check for result in gated for check in verdicts[result]]
+    limits.write_files([(result, verdicts[result]) for result in gated], quotes=not options.figures_only)
     if runs[1:]:
         page = page_of_runs(results)
+        checks = [replace(c, finding=f"{r.name}: {c.finding}") for r in gated for c in verdicts[r]]
         page.tables, page.checks = page.tables + rated, checks
         terminal.show_page(page)
         options.write(page, options.out or runs[0] / "comparison.html", options.export)
-    raise Exit(0 if all(check.passed for check in checks) else terminal.MISSED)
+    if gate and runs[1:]:
+        terminal.say(f"The limits apply to each run but the first, {runs[0]}.")
+    elif checks and not gate:
+        terminal.say("No limits were given. The last gate found:")
+    show_checks(checks)
+    if (gate or limits.junit or limits.markdown) and not all(check.passed for check in checks):
+        raise Exit(terminal.MISSED)
 
 
 def _rating_tables(folder: Path | None, runs: "list[askew.Run]", *, every: bool) -> "list[Table]":

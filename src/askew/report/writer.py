@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from askew.analysis.gate import Check, Gate
 from askew.analysis.results import Result
 from askew.analysis.summary import summarize
+from askew.analysis.verdict import verdict
 from askew.core.errors import InputError
 from askew.core.text import slug
 from askew.data.photos import as_jpeg, open_photo
@@ -31,19 +32,23 @@ def templates(package: str) -> Environment:
     return Environment(loader=PackageLoader(package, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
 
 
-def refresh_summary(result: Result) -> dict[str, Any]:
-    summary = summarize(result)
+def refresh_summary(result: Result, checks: Sequence[Check]) -> dict[str, Any]:
+    """`checks` become its verdict. Without any, it has none."""
+    summary = summarize(result) | ({"gate": verdict(result.run, checks)} if checks else {})
     write_json(result.run.path / "summary.json", summary)
     return summary
 
 
 def write_report(run: Run, gate: Gate | None = None) -> Sequence[Check]:
     """Compute summary.json and report.html afresh from the run's records. Returns the gate's checks."""
-    result = Result(run)
-    page = page_of_run(result, refresh_summary(result))
-    page.checks = gate.checks(result) if gate else []
-    write_page(run.report, page)
-    return page.checks
+    result, checks = Result(run), list[Check]()
+    try:
+        checks = gate.checks(result) if gate else []
+    finally:  # a gate that turns out not to fit the run must not cost it its figures
+        page = page_of_run(result, refresh_summary(result, checks))
+        page.checks = checks
+        write_page(run.report, page)
+    return checks
 
 
 def write_page(path: Path, page: Page, *, photos: bool = True) -> None:
