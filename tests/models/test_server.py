@@ -2,58 +2,20 @@
 
 import base64
 import io
-import json
 import random
 import threading
 import time
 from collections import Counter
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 from PIL import Image
+from stand_in import completion, dialogs, served, stand_in
 
 import askew
-from askew import Dialog, Turn
-from conftest import dialog, only, reply, serving
+from conftest import dialog, only
 
 KEY = "sk-test-0123456789"
 TABLE = {"sunny": ["bright", "clear"]}
-
-
-def completion(text, **message):
-    choice = {"message": {"role": "assistant", "content": text, **message}, "finish_reason": "stop"}
-    return {"model": "m-1", "choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 2}}
-
-
-def question_of(body):
-    content = [message for message in body["messages"] if message["role"] == "user"][-1]["content"]
-    return (content if isinstance(content, str) else content[-1]["text"]).splitlines()[-1]
-
-
-@contextmanager
-def stand_in(respond):
-    """`respond(question, body)` gives a text, or the arguments of `reply`. Yields the address and the requests."""
-    requests = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            requests.append(body | {"headers": dict(self.headers), "path": self.path})
-            response = respond(question_of(body), body)
-            if response is not None:
-                reply(self, *((completion(response),) if isinstance(response, str) else response))
-
-    with serving(Handler) as url:
-        yield url + "/v1", requests
-
-
-def served(url, **settings):
-    return askew.load_model("openai:m", server=askew.Server(base_url=url, **settings))
-
-
-def dialogs(count=1):
-    return [Dialog(n, f"photo {n}", (Turn("is it sunny", "yes"),)) for n in range(count)]
 
 
 def flips_on_clear(question, body):
@@ -72,7 +34,7 @@ def test_a_request_and_what_the_run_keeps_of_it(cli, tmp_path, monkeypatch):
     ):
         options = ["--base-url", url, "--system", "Be brief.", "--header", "X-Team: team-secret"]
         result = cli("eval", tmp_path / "d.csv", "--model", "openai:m", *options, "--out", tmp_path / "run")
-    sent = requests[-1]
+    sent = next(request for request in requests if "warm" in str(request["messages"]))
     assert (sent["path"], sent["temperature"]) == ("/v1/chat/completions", 0)
     assert (sent["headers"]["Authorization"], sent["headers"]["X-Team"]) == (f"Bearer {KEY}", "team-secret")
     assert [message["role"] for message in sent["messages"]] == ["system", "user", "assistant", "user"]
@@ -80,8 +42,9 @@ def test_a_request_and_what_the_run_keeps_of_it(cli, tmp_path, monkeypatch):
     assert Image.open(io.BytesIO(base64.b64decode(photo))).size == (10, 20)
 
     assert result.status == 3 and "HTTP 400" in result.err
+    answered = sum("warm" not in str(request["messages"]) for request in requests)
     usage = askew.Run(tmp_path / "run").summary["server"]
-    assert usage == {"requests": len(requests), "prompt_tokens": 20, "completion_tokens": 4}
+    assert usage == {"requests": len(requests), "prompt_tokens": 10 * answered, "completion_tokens": 2 * answered}
     everything = b"".join(path.read_bytes() for path in (tmp_path / "run").rglob("*.*")) + result.err.encode()
     assert KEY.encode() not in everything and b"team-secret" not in everything
 

@@ -12,7 +12,7 @@ PIECE = 8  # so many characters in a row of a secret are an echo of it, and no a
 
 _SECRET_NAME = re.compile(
     r"(secret|password|passwd|passphrase|credential)"
-    r"|((^|_|api|access|auth)(key|token)|(^|_)(pass|pw|auth|authorization|bearer|jwt|cookie|header|sig|signature))"
+    r"|((^|_|api|access|auth)(key|token)|(^|_)(pass|pw|auth|authorization|bearer|jwt|cookie|headers|sig|signature))"
     r"s?(_?\d+)?$"
 )
 _HARMLESS_NAME = re.compile(
@@ -24,7 +24,7 @@ _FORMS = [
     re.compile(r"://[^\s/:@]*:(?P<secret>[^\s/]+)@"),
     re.compile(r"://(?P<secret>[^\s/:@]+)@"),
     re.compile(r"(?i)[?&][\w-]{0,30}(key|token|secret|password|sig|signature|auth|code)=(?P<secret>[^\s&#'\"]+)"),
-    re.compile(r"\b(Bearer|Basic) (?P<secret>(?![a-z]+\b)[\w.~+/=-]{8,})"),
+    re.compile(r"\b(Bearer|Basic) (?P<secret>(?![A-Z]?[a-z]+\b)[\w.~+/=-]{8,})"),
     re.compile(r"(?<![\w/-])(?P<secret>sk-[\w-]{12,}|(hf_|gsk_|xai-|ghp_)[A-Za-z0-9]{20,}|AIza[\w-]{20,})"),
 ]
 # Servers shorten a key to its two ends, as in sk-ab****wxyz.

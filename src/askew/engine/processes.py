@@ -2,12 +2,18 @@
 
 import logging
 import os
+import signal
+import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
 from typing import Any, Protocol
 
 from askew.core.errors import InputError, describe
-from askew.engine import worker
+
+log = logging.getLogger("askew")
+PATIENCE = 10  # seconds until a worker that has not started on a cluster is mentioned
 
 
 class Process(Protocol):
@@ -23,6 +29,22 @@ def _threads(count: int) -> dict[str, str]:
     return dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), str(max(1, count)))
 
 
+def _end_with(driver_id: int) -> None:
+    """A driver that is killed cannot stop its workers, so they watch for it. Ctrl-C is the driver's to handle."""
+    import psutil  # os.getppid would not do: on Windows it goes on naming a parent that has died
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            driver = psutil.Process(driver_id)
+            while driver.is_running() and driver.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 class _Local:
     def __init__(self, environment: dict[str, str]) -> None:
         # Where psutil is installed, loky takes a worker that grows for leaking, and swaps it for one with no model.
@@ -33,7 +55,7 @@ class _Local:
         from loky import ProcessPoolExecutor  # unlike the standard one, it does not run the user's script again
 
         self._executor = self._executor or ProcessPoolExecutor(
-            1, initializer=worker.end_with, initargs=(os.getpid(),), env=self._environment
+            1, initializer=_end_with, initargs=(os.getpid(),), env=self._environment
         )
         future: Future[Any] = Future()
         try:
@@ -79,11 +101,21 @@ class _OnRay:
         self._actor: Any = None
 
     def call(self, function: Callable[[Any], Any], argument: Any) -> "Future[Any]":
-        import ray
-
-        self._actor = self._actor or ray.remote(_Actor).options(**self._options).remote()
+        self._actor = self._actor or self._start()
         future: Future[Any] = self._actor.call.remote(function, argument).future()
         return future
+
+    def _start(self) -> Any:
+        """Ray queues a worker for as long as other jobs hold what it needs, and does not say so."""
+        import ray
+
+        actor = ray.remote(_Actor).options(**self._options).remote()
+        needs = {"CPU": self._options["num_cpus"], "GPU": self._options["num_gpus"]}
+        notice = threading.Timer(PATIENCE, _say_what_is_awaited, [needs])
+        notice.daemon = True
+        notice.start()
+        actor.call.remote(bool, None).future().add_done_callback(lambda _: notice.cancel())
+        return actor
 
     def died_of(self, error: BaseException) -> bool:
         from ray.exceptions import RayError, RayTaskError
@@ -98,12 +130,24 @@ class _OnRay:
         self._actor = None
 
 
+def _say_what_is_awaited(needs: dict[str, int]) -> None:
+    import ray
+
+    free = ray.available_resources()
+    log.warning(
+        "A worker is waiting for the Ray cluster: it needs %s on one node, and the whole cluster has %s free. "
+        "`ray status` shows what is in use; Ctrl-C stops, and the same command resumes.",
+        " and ".join(f"{count} {kind}" for kind, count in needs.items() if count),
+        " and ".join(f"{free.get(kind, 0):g} {kind}" for kind, count in needs.items() if count),
+    )
+
+
 def ray_processes(address: str, count: int | None, device: str) -> list[Process]:
     """By default one for each GPU or, if there is none, for each node."""
     try:
         import ray
     except ImportError as error:
-        raise InputError("--ray needs an extra: pip install 'askew[ray]'") from error
+        raise InputError("--ray needs an extra: pip install '.[ray]' in a clone, or pip install ray") from error
     try:
         if not ray.is_initialized():
             ray.init(address, logging_level=logging.ERROR)
