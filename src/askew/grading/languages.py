@@ -1,0 +1,58 @@
+"""Finding the rounds that are not in English, which is the only language that the built-in judges read."""
+
+import re
+from collections.abc import Sequence
+
+from askew.core.dialog import Round
+from askew.english import wordnet
+from askew.english.forms import lemmas
+from askew.english.stop_words import STOP_WORDS
+
+NAMED = 3  # rounds in the warning
+_QUOTED = re.compile(r'["“„«「][^"“”«»「」]*["“”»」]')
+# Small words of German, Spanish, French, Italian, Portuguese and Dutch that English text hardly has.
+_FOREIGN = frozenset(
+    "der das dem ein eine einen ist sind gibt es wie viele welche welcher wer wo auf im und ja nein nicht "
+    "el los las una unos que qué cuál cuántos cuántas dónde está están hay del sí "
+    "le les une est sont quel quelle combien il dans sur du des où oui "
+    "che cosa quanti quante sono è di della nella um uma qual quantos há não "
+    "het een zijn hoeveel wat welke".split()
+)
+
+
+def language_warning(rounds: Sequence[Round], judge: str | None) -> str | None:
+    """For the run's notes, if a built-in judge is to grade written answers to rounds that it cannot read."""
+    if judge not in ("default", "rule"):
+        return None
+    foreign = [r for r in rounds if is_foreign(r.turn.question) or any(map(_is_foreign_answer, r.turn.answers[:1]))]
+    if not foreign:
+        return None
+    named = "; ".join(map(str, foreign[:NAMED])) + (f"; and {len(foreign) - NAMED:,} more" * (len(foreign) > NAMED))
+    return (
+        f"{len(foreign):,} of {len(rounds):,} rounds do not seem to be in English ({named}). The judge reads only "
+        "English, so its verdicts on them cannot be trusted. Give a model that reads their language as the judge: "
+        "--judge openai:NAME or --judge hf:NAME."
+    )
+
+
+def _is_foreign_answer(answer: str) -> bool:
+    """A short answer may be a name, or what a sign says."""
+    return (len(answer.split()) > 3 or len(answer) > 10 * len(answer.split()) > 0) and is_foreign(answer, names=False)
+
+
+def is_foreign(text: str, *, names: bool = True) -> bool:
+    """Whether more of its words speak for another language than for English. Without `names`, capitals hide a word."""
+    text = _QUOTED.sub(" ", text[:1000])
+    words = [word.lower() for word in re.findall(r"[^\W\d_]{2,}", text) if names or not word[0].isupper()]
+    if sum(not word.isascii() and max(word) > "\u036f" for word in words) > sum(w in STOP_WORDS for w in words):
+        return True  # another script
+    english = sum(word not in _FOREIGN and _is_english(word) for word in words)
+    marked = sum(word in _FOREIGN or not word.isascii() for word in words)
+    small = sum(word in STOP_WORDS for word in words)
+    if marked > small and 2 * english <= len(words):
+        return True
+    return len(words) > 3 and not small and 3 * english < len(words)
+
+
+def _is_english(word: str) -> bool:
+    return word in STOP_WORDS or bool(lemmas(word) or wordnet.senses(word))

@@ -1,0 +1,98 @@
+"""The content words of a text, and when one word stands for another."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from askew.english import wordnet
+from askew.english.forms import lemmas
+from askew.english.stop_words import STOP_WORDS
+from askew.english.variants import plain_spelling, regional_words
+
+# Words with which a reply frames its answer, and which are no part of it.
+_FRAMING = frozenset(
+    "look appear seem think maybe perhaps probably possibly likely guess believe see say image photo photograph "
+    "picture color kind type sort one visible really mostly approximately total answer show depict clearly actually "
+    "sure certainly definitely absolutely course tell please provide currently question ask s t d m re ve ll".split()
+)
+_SYNONYM = 0.3  # how much of their use two words must share
+_USUAL = 0.15  # the least share of a word's uses at which a sense counts
+_STEPS = 6  # from a narrower word up to a broader one
+
+
+@lru_cache(maxsize=4096)
+def spelled(text: str) -> tuple[str, ...]:
+    """Every word in one spelling: in lower case, American, without accents, and with small numbers in digits."""
+    bare = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    bare = re.sub(r"(?<=\b[a-z])\.(?=[a-z]\b)|(?<=\d),(?=\d{3})|'s\b", "", bare).replace("n't", " not")
+    return tuple(plain_spelling(word) for word in re.findall(r"\d+(?:\.\d+)+|[^\W_]+", bare))
+
+
+@lru_cache(maxsize=50_000)
+def lemma(word: str) -> str:
+    return min((word, *(base for kind in ("NOUN", "VERB") for base in lemmas(word).get(kind, ()))), key=len)
+
+
+def terms(text: str) -> list[str]:
+    found = (lemma(word) for word in spelled(text) if word not in STOP_WORDS)
+    return list(dict.fromkeys(term for term in found if term not in _FRAMING))
+
+
+def same_words(one: str, other: str) -> bool:
+    def bare(text: str) -> list[str]:
+        return [word for word in re.findall(r"-(?=\d)|\d[\d.,:/]*\d|\w+|[$€£%]", text.casefold()) if word != "the"]
+
+    return bare(one) == bare(other) != []
+
+
+def contains(text: str, phrase: str) -> bool:
+    """Whether the phrase stands in the text as whole words, wherever its spaces fall: "skate board", "skateboard"."""
+    wanted = [word for word in spelled(phrase) if word not in ("a", "an", "the")] or list(spelled(phrase))
+    said = [word for word in spelled(text) if word not in ("a", "an", "the") or word in wanted]
+    for form in (str, lemma):
+        letters = re.findall(r"[\d.]+|\D", " ".join(map(form, wanted)))
+        pattern = " ?".join(re.escape(letter) for letter in letters if letter != " ")
+        if pattern and re.search(rf"(?<!\S){pattern}(?!\S)", " ".join(map(form, said))):
+            return True
+    return False
+
+
+def missing(wanted: Iterable[str], given: Iterable[str]) -> list[str]:
+    """The wanted terms for which no given one stands."""
+    given = list(given)
+    return [term for term in wanted if term not in given and not any(stands_for(other, term) for other in given)]
+
+
+@lru_cache(maxsize=200_000)
+def stands_for(word: str, wanted: str) -> bool:
+    """Whether the word is the wanted one, a synonym, a slip of the pen for it, or a kind of it, as poodle is of dog."""
+    if word == wanted or wanted in regional_words(word) or wanted + "time" == word or word + "time" == wanted:
+        return True
+    if not (word.isalpha() and wanted.isalpha()):
+        return False
+    own, theirs = wordnet.senses(word), wordnet.senses(wanted)
+    if not (own and theirs):
+        return min(len(word), len(wanted)) > 4 and SequenceMatcher(None, word, wanted).ratio() >= 0.82
+    if sum((share * theirs.get(number, 0)) ** 0.5 for number, share in own.items()) >= _SYNONYM:
+        return True
+    return is_kind_of(word, wanted)
+
+
+def is_kind_of(word: str, broader: str) -> bool:
+    return not _broader(word).isdisjoint(_usual(broader))
+
+
+def _usual(word: str) -> set[int]:
+    return {number for number, share in wordnet.senses(word, "NOUN").items() if share >= _USUAL}
+
+
+@lru_cache(maxsize=50_000)
+def _broader(word: str) -> frozenset[int]:
+    found: set[int] = set()
+    level = _usual(word)
+    for _ in range(_STEPS):
+        level = {parent for number in level for parent in wordnet.sense(number).broader}
+        found |= level
+    return frozenset(found)
