@@ -209,4 +209,4 @@ def test_another_server_as_the_judge(cli, tmp_path, monkeypatch):
         options = ["--base-url", url, "--judge", "openai:j", "--judge-base-url", judge_url]
         assert cli("eval", tmp_path / "d.csv", "--model", "openai:m", *options, "--out", tmp_path / "run").status == 0
     assert only(askew.Run(tmp_path / "run")).outcome == "held"
-    assert "Candidate answer: oui" in str(requests[-1]) and "Authorization" not in requests[-1]["headers"]
+    assert '"candidate": "oui"' in str(requests[-1]) and "Authorization" not in requests[-1]["headers"]

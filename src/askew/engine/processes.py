@@ -109,7 +109,7 @@ class _OnRay:
         """Ray queues a worker for as long as other jobs hold what it needs, and does not say so."""
         import ray
 
-        actor = ray.remote(_Actor).options(**self._options).remote()
+        actor: Any = ray.remote(_Actor).options(**self._options).remote()
         needs = {"CPU": self._options["num_cpus"], "GPU": self._options["num_gpus"]}
         notice = threading.Timer(PATIENCE, _say_what_is_awaited, [needs])
         notice.daemon = True

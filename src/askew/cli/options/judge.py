@@ -14,7 +14,7 @@ _judge = panel("Judge")
 class JudgeOptions:
     judge: Annotated[
         str | None,
-        _judge("For written answers: hf:NAME, openai:NAME, file.py:name, or rule (the older one). Default: built in."),
+        _judge("For written answers: default (built in), rule (the older one), hf:NAME, openai:NAME or file.py:name."),
     ] = None
     server: Annotated[Server | None, server_of("judge")] = None
 

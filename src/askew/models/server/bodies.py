@@ -40,7 +40,9 @@ class Dialect:
 def messages_of(query: Query, wording: Wording, photo: str | None = None) -> Messages:
     """`photo` is a data URL, to send in place of the query's own."""
     messages: Messages = [{"role": role, "content": text} for role, text in conversation(query, wording)]
-    if photo := photo or (query.image and _from_file(query.image, _version(query.image))):
+    if query.image and not photo:
+        photo = _from_file(query.image, _version(query.image))
+    if photo:
         first = next(message for message in messages if message["role"] == "user")
         first["content"] = [
             {"type": "image_url", "image_url": {"url": photo}},

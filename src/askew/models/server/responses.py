@@ -57,8 +57,9 @@ def completion(status: int, headers: Mapping[str, str], text: str) -> Any:
     # A gateway has sent its 200 before the model behind it fails.
     if error := reply.get("error") or choice.get("error"):
         code = error.get("code") if isinstance(error, dict) else None
-        known = isinstance(code, int) and 400 <= code < 600
-        raise _fault(code if known else 400 if _FILTER.search(str(error)) else 502, headers, json.dumps(error))  # type: ignore[arg-type]
+        if not (isinstance(code, int) and 400 <= code < 600):
+            code = 400 if _FILTER.search(str(error)) else 502
+        raise _fault(code, headers, json.dumps(error))
     if _finish_reason(choice) in _BROKEN_OFF:
         raise Passing(f"the server broke off its reply (finish_reason {_finish_reason(choice)})")
     return reply
@@ -100,7 +101,7 @@ def written(reply: Any) -> str:
     elif refusal or reason.startswith(_REFUSED) or not message:
         if not message and choice.keys() & {"text", "delta"}:
             raise ValueError("a completion of another kind")
-        text = Refusal("")
+        text = Refusal(refusal or text)
     return with_ending(hide_in_reply(text), ending_of(text))
 
 
