@@ -2,7 +2,7 @@
 
 import re
 
-from askew.english.lexicon import common_words
+from askew.english.lexicon import common_words, is_word
 from askew.english.sentences import QUOTED, asking_sentence
 from askew.english.stop_words import STOP_WORDS
 
@@ -16,23 +16,24 @@ _FOREIGN_WORDS = (
 )
 _FOREIGN = frozenset(" ".join(_FOREIGN_WORDS).split())
 # Too short to speak for English, since other languages have them too.
-_SHARED = frozenset("a i an am as do he in me no so to ca wo ai on was also has will".split())
+_SHARED = frozenset("a i an am as do he in is me no so to ca wo ai on was also has will".split())
 _END_OF_LATIN = "\u024f"
+_GREEK_SYMBOL = re.compile("[\u0391-\u03c9]")
 
 
 def is_english(text: str) -> bool:
     """Judged by the sentence that asks, without its quotations. A short fragment has the benefit of the doubt."""
-    found = re.findall(r"(?<!['’\w])[^\W\d_]+", QUOTED.sub(" ", asking_sentence(text).text))
+    found = re.findall(r"(?<!['’\w])[^\W\d_]++(?!\d)", QUOTED.sub(" ", asking_sentence(text).text))
     lowered = [word.lower() for word in found]
     english = sum(word in STOP_WORDS and word not in _SHARED for word in lowered)
-    other_script = sum(max(word) > _END_OF_LATIN for word in found)
+    other_script = sum(max(word) > _END_OF_LATIN and not _GREEK_SYMBOL.fullmatch(word) for word in found)
     foreign = other_script + sum(word in _FOREIGN for word in lowered)
     if english > foreign:
         return True
     # A word with a capital may be a name, which says nothing of the language.
-    plain = [word.lower() for word in found if not word.istitle() or word is found[0]]
-    unknown = sum(word not in common_words() for word in plain)
-    if other_script or (foreign and unknown):
+    plain = [word.lower() for at, word in enumerate(found) if at == 0 or not word.istitle()]
+    uncommon = [word for word in plain if word not in common_words()]
+    if other_script or (foreign and uncommon and (not english or len(uncommon) > 2 or foreign > english)):
         return False
-    accented = not "".join(plain).isascii()
-    return 2 * unknown <= len(plain) or len(plain) < (2 if accented else 3)
+    unknown = [word for word in uncommon if not is_word(word) and not _GREEK_SYMBOL.fullmatch(word)]
+    return 2 * len(unknown) <= len(plain) or len(unknown) < (3 if "".join(unknown).isascii() else 2)

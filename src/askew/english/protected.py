@@ -32,9 +32,8 @@ _MENTION = re.compile(
     r"|labell?ed|spells?|spelled):? (?=(?P<words>[\w'’-]++(?: [\w'’-]++){0,5}))",
     re.IGNORECASE,
 )
-_ENDS_MENTION = STOP_WORDS - {"no", "not", "yes", "or", "and"} | {
-    *"written printed shown visible appear appears mean means say says spelled exactly actually now again please".split()
-}
+_AFTER_MENTION = "written printed shown visible appear appears mean means say says spelled exactly actually now please"
+_ENDS_MENTION = (STOP_WORDS - {"no", "not", "yes", "or", "and"}) | frozenset(_AFTER_MENTION.split())
 _TITLE = re.compile(rf"\b(?:{TITLES})\b\.? [^\W\d]++", re.IGNORECASE)
 _NEVER_NAMES = frozenset({"I", "OK", "Ok"})
 _SMALL = frozenset("a an the and or of in on at to for by with is".split())

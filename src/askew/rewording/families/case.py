@@ -43,6 +43,8 @@ def _question_mark(message: Message) -> Iterator[Proposal]:
     bare = sentence.start + len(sentence.text.rstrip(_QUESTION_MARKS + " "))
     if bare < sentence.end and message.is_free(bare, sentence.end):
         yield "no-question-mark", [(bare, sentence.end, "")]
+    elif re.search(r"\bthank(?:s| you)\W*$", sentence.text, re.IGNORECASE):
+        return
     elif sentence.text[-1].isalnum() and opening(sentence.text) not in ("request", "wish"):
         yield "question-mark", [(sentence.end, sentence.end, "?")]
     elif (

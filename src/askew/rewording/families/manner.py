@@ -54,7 +54,8 @@ def _openers(message: Message) -> Iterator[Proposal]:
         if (rule == "preamble" and not asks) or (rule == "follow-up" and (follows_up or start > sentence.start)):
             continue
         for opener in openers:
-            if not (follows_up and opener.endswith("but ")):
+            # "and" or "but" needs the writer's own first word after it, in lower case.
+            if not (opener.endswith(("and ", "but ")) and (follows_up or start < sentence.start)):
                 yield rule, [_put_before(message, start, opener)]
 
 
@@ -65,7 +66,8 @@ def _pleases(message: Message) -> Iterator[Replacement]:
         yield _put_before(message, start, "please ")
     end = sentence.start + len(sentence.text.rstrip(".?! "))
     is_whole = sentence.text[-1] in ".?!" or not _rest_of_line(message).strip()
-    if is_whole and message.text[end - 1].isalnum() and not {end - 1, end} <= message.protected:
+    asks = kind or not sentence.text.endswith((".", "!"))
+    if is_whole and asks and message.text[end - 1].isalnum() and not {end - 1, end} <= message.protected:
         yield end, end, _styled(message, ", please")
 
 
@@ -104,6 +106,7 @@ def _after_greeting(message: Message) -> int:
     greeting = _GREETED.match(sentence.text)
     if (
         greeting
+        and "," in greeting[0]
         and greeting.end() < len(sentence.text)
         and message.is_free(sentence.start, sentence.start + greeting.end())
     ):

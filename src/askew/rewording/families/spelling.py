@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from askew.core.text import match_case
+from askew.english.stop_words import STOP_WORDS
 from askew.english.variants import NUMBER_WORDS, american_spelling, british_spelling
 from askew.rewording.families.rules import Message, Proposal, Replacement, RuleFamily
 
@@ -69,8 +70,12 @@ class Spelling(RuleFamily):
         rules = {
             "british": [(*word.span(), british_spelling(word[0].lower())) for word in words],
             "american": [(*word.span(), american_spelling(word[0].lower())) for word in words],
-            "digits": [(*n.span(), str(NUMBER_WORDS.index(n[0].casefold()))) for n in _counts(_COUNTING_WORD, text)],
-            "number-words": [(*n.span(), NUMBER_WORDS[int(n[0])]) for n in _counts(_DIGITS, text)],
+            "digits": [
+                (*n.span(), str(NUMBER_WORDS.index(n[0].casefold()))) for n in _plain_numbers(_COUNTING_WORD, text)
+            ],
+            "number-words": [
+                (*n.span(), NUMBER_WORDS[int(n[0])]) for n in _plain_numbers(_DIGITS, text) if _counts_things(n)
+            ],
             "contraction": _by_patterns(_CONTRACTIONS, text),
             "expansion": _by_patterns(_EXPANSIONS, text),
             "compound": [(*m.span(), _RESPELLED.get(m[1].lower(), m[1]) + m[2]) for m in _COMPOUND.finditer(text)],
@@ -86,7 +91,7 @@ class Spelling(RuleFamily):
             )
 
 
-def _counts(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
+def _plain_numbers(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
     return [
         number
         for number in pattern.finditer(text)
@@ -94,6 +99,12 @@ def _counts(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
         and not _SEEN_OR_CONTINUED.search(text, max(0, number.start() - 20), number.start())
         and not _CONTINUES.match(text, number.end())
     ]
+
+
+def _counts_things(number: re.Match[str]) -> bool:
+    """After a noun, digits are a label, as in "type 2" or "gate 9"."""
+    before = number.string[max(0, number.start() - 30) : number.start()].lower().split()[-1:]
+    return all(word in STOP_WORDS or word.endswith(("ing", ",")) or word in ("see", "hold", "holds") for word in before)
 
 
 def _by_patterns(patterns: tuple[tuple[str, str], ...], text: str) -> list[Replacement]:

@@ -40,31 +40,31 @@ def _legible_slips(word: str) -> list[tuple[str, str]]:
 
 
 def _slips(word: str) -> Iterator[tuple[str, str]]:
-    """The first letter stays. A short word survives only the slips that keep all its letters."""
+    """A word starts as before, and a short one survives only the slips that keep all its letters."""
     for at in range(1, len(word)):
         head, letter, tail = word[:at], word[at], word[at + 1 :]
         doubled = letter in (head[-1], tail[:1])
-        if tail and tail[0] != letter:
+        if tail and tail[0] != letter and (word in STOP_WORDS or (at > 1 and len(word) >= 5)):
             yield "swapped-letters", head + tail[0] + letter + tail[1:]
         if not doubled:
             yield "doubled-letter", head + letter * 2 + tail
-        if tail and len(word) >= (5 if doubled else 6):
+        if tail and at > 1 and len(word) >= (5 if doubled else 6 if letter in "aeiou" else 8):
             yield "dropped-letter", head + tail
-        if tail and len(word) >= 7:
+        if tail and at > 1 and len(word) >= 7:
             yield from (("next-key", head + key + tail) for key in _BESIDE[letter])
 
 
 def _is_legible(typo: str, word: str, rule: str) -> bool:
-    """No other word with that first letter is one slip away: "baer" could be "bear" or "bare"."""
+    """No other word is one slip away: "baer" could be "bear" or "bare"."""
     if word in STOP_WORDS and rule == "swapped-letters":
-        return sum(other in STOP_WORDS for other in _one_slip_from(typo)) == 1  # grammar tells "waht" from "want"
+        return _one_slip_from(typo) & STOP_WORDS == {word}  # grammar tells "waht" from "want"
     return _one_slip_from(typo) == {word}
 
 
 def _one_slip_from(typo: str) -> frozenset[str]:
     """The common words that differ by a letter added, dropped or replaced, or by two letters swapped."""
     near = []
-    for at in range(1, len(typo) + 1):
+    for at in range(len(typo) + 1):
         head, tail = typo[:at], typo[at:]
         near += [head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]]
         near += [head + letter + rest for rest in (tail, tail[1:]) for letter in ascii_lowercase]
