@@ -2,8 +2,8 @@
 
 python benchmarks/suite_speed.py ../shared RELEASED_SRC [QUESTIONS] [SECONDS]
 
-The suite has every default family but `synonym`. Strict runs as `askew augment`, which stops at a question's first valid
-edit. Each is a whole command from an empty cache. Strict is stopped after SECONDS (150), and the ratio is then a bound.
+The suite has the default families but `synonym`. Strict runs as `askew augment`, which stops at a question's first
+valid edit. Each is a whole command from an empty cache. Strict is stopped after SECONDS (150), which gives a bound.
 """
 
 import json

@@ -28,12 +28,12 @@ def is_english(text: str) -> bool:
     english = sum(word in STOP_WORDS and word not in _SHARED for word in lowered)
     other_script = sum(max(word) > _END_OF_LATIN and not _GREEK_SYMBOL.fullmatch(word) for word in found)
     foreign = other_script + sum(word in _FOREIGN for word in lowered)
-    if english > foreign:
+    if english >= max(1, foreign):
         return True
     # A word with a capital may be a name, which says nothing of the language.
     plain = [word.lower() for at, word in enumerate(found) if at == 0 or not word.istitle()]
     uncommon = [word for word in plain if word not in common_words()]
-    if other_script or (foreign and uncommon and (not english or len(uncommon) > 2 or foreign > english)):
+    if other_script or (foreign and uncommon):
         return False
     unknown = [word for word in uncommon if not is_word(word) and not _GREEK_SYMBOL.fullmatch(word)]
     return 2 * len(unknown) <= len(plain) or len(unknown) < (3 if "".join(unknown).isascii() else 2)
