@@ -45,6 +45,8 @@ def split_clause(auxiliary: str, words: Phrase) -> Clause | None:
         found = _likeliest_verbs(auxiliary, found)
     elif auxiliary in BE and words[0].lower in DEMONSTRATIVES and not found and _is_bare_complement(words[1:]):
         return words[:1], words[1:]
+    elif auxiliary in BE and not found and _is_noun_and_noun(words):
+        return words[:2], words[2:]
     return found[0] if len(found) == 1 else None
 
 
@@ -57,7 +59,7 @@ def splits(words: Phrase, fits: Callable[[Phrase], bool]) -> list[Clause]:
 
 def _cuts_adjective(words: Phrase, end: int) -> bool:
     after_two_nouns = end > 1 and words[end - 2].can_be("noun")
-    return after_two_nouns and words[end].lower in _AFTER_A_NOUN and lower(words[end + 1 : end + 2]) != "of"
+    return after_two_nouns and words[end].lower in _AFTER_A_NOUN and words[-1].lower not in ("of", "out of")
 
 
 def without_adverbs(words: Phrase) -> Phrase:
@@ -76,13 +78,20 @@ def _likeliest_verbs(auxiliary: str, found: list[Clause]) -> list[Clause]:
     found = [clause for clause in found if wanted is None or plural(clause[0]) in (None, wanted)]
     # In "do the people like dogs" it is the verb, but not in "do the people look like tourists".
     found = [clause for clause in found if clause[1][0].lower != "like"] or found
-    found = [clause for clause in found if clause[0][-1].lower != "to"]
+    found = [(subject, rest) for subject, rest in found if subject[-1].lower != "to" and not _is_verb_next(rest)]
 
     def verb_share(clause: Clause) -> float:
         return share(without_adverbs(clause[1])[0].lower, "VERB")
 
     likely = [clause for clause in found if verb_share(clause) >= 0.5]
     return likely or [clause for clause in found if verb_share(clause) >= 0.05]
+
+
+def _is_verb_next(words: Phrase) -> bool:
+    """In "does this dress come in blue", the word before "come" is a noun."""
+    return (
+        len(words) > 1 and words[0].can_be("noun") and words[1].can_be("verb") and share(words[1].lower, "VERB") > 0.9
+    )
 
 
 def _follows_have(words: Phrase) -> bool:
@@ -128,3 +137,9 @@ def _is_bare_complement(words: Phrase) -> bool:
         return True
     one_noun = len(words) == 1 or bool(senses(lower(words), "NOUN"))
     return is_noun_phrase(words) and (one_noun or (len(words) == 2 and not words[0].can_be("noun")))
+
+
+def _is_noun_and_noun(words: Phrase) -> bool:
+    """Such as "the zebras friends", after "are"."""
+    is_pair = len(words) == 3 and words[0].lower == "the" and words[1].can_be("noun") and words[2].can_be("noun")
+    return is_pair and not senses(lower(words[1:]))

@@ -16,7 +16,7 @@ from askew.english.parsing.words import (
     word_set,
 )
 
-_PRONOUNS = word_set("it them him her me us you") | DEMONSTRATIVES | INDEFINITE
+_PRONOUNS = word_set("it them him her me us you here") | DEMONSTRATIVES | INDEFINITE
 _DEGREES = word_set("most least more very")
 
 
@@ -26,6 +26,8 @@ def _simple_ends(words: Phrase, start: int) -> set[int]:
     first, second = (*(word.lower for word in words[start : start + 2]), "", "")[:2]
     if first in _PRONOUNS:
         ends.add(start + 1 + (second == "else"))
+    if first == "the" and second == "following":
+        ends.add(start + 2)
     if first in QUANTIFIERS and second == "of":
         ends.add(start + 1)
     if first in ("all", "both") and second in DETERMINERS:

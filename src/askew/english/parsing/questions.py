@@ -1,6 +1,7 @@
 """The parts of a direct question."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from askew.english.forms import inflect
 from askew.english.parsing.clauses import (
@@ -12,6 +13,7 @@ from askew.english.parsing.clauses import (
     without_adverbs,
 )
 from askew.english.parsing.phrases import is_noun_phrase, is_place, noun_phrase_ends
+from askew.english.parsing.things import is_fact
 from askew.english.parsing.words import (
     AUXILIARIES,
     BE,
@@ -33,10 +35,15 @@ from askew.english.parsing.words import (
 )
 
 _ADVERBIAL = word_set("where when why how")
+_SELDOM_PASSIVE = word_set(
+    "voted died lived worked responded agreed disagreed said happened occurred increased decreased declined dropped "
+    "peaked ranked scored arrived"
+)
 # After "what is the man", these lack their object. Others, as in "what is the animal standing there", may describe it.
 _NEEDS_OBJECT = word_set(
     "doing holding wearing carrying eating drinking using making playing riding reading watching pulling pushing "
-    "showing advertising selling cutting throwing catching serving cooking saying called named"
+    "depicting representing indicating measuring showing advertising selling cutting throwing catching serving "
+    "cooking saying called named"
 )
 
 
@@ -78,28 +85,31 @@ def parse_question(words: Phrase) -> Question | None:
         question = clause and Question((), words[0], *clause)
     else:
         question = _wh_question(words)
-    return question if question and not _asks_again(question.rest) else None
+    return None if not question or _joins_questions(question.rest) or _has_stray_verb(question.rest) else question
 
 
-def _asks_again(words: Phrase) -> bool:
+def _joins_questions(words: Phrase) -> bool:
     """Whether a second question follows, as in "is it red or is it blue"."""
-    for at, word in enumerate(words):
-        before = words[at - 1].lower if at else ""
-        if word.lower in QUESTION_WORDS and before in ("and", "or", "so", "but"):
+    for before, word in pairwise(words):
+        is_verb = word.lower in AUXILIARIES and not word.can_be("noun")
+        if before.lower in ("and", "or", "so", "but") and (is_verb or word.lower in QUESTION_WORDS):
             return True
-        is_verb = word.lower in AUXILIARIES and not word.can_be("noun") and (at or word.lower not in ("have", "do"))
-        after = words[at + 1].lower if at + 1 < len(words) else ""
-        if is_verb and before in ("and", "or", "so", "but"):
-            return True
-        if is_verb and not word.can_be("verb") and not has_any(words[:at], SUBORDINATORS | PERSONAL | {"that", "like"}):
-            return True
-        if is_verb and after in PERSONAL - {"it"} | {"there"}:
+        if before.lower in AUXILIARIES - {"have", "can"} and word.lower in PERSONAL - {"it"} | {"there"}:
             return True
     return False
 
 
+def _has_stray_verb(rest: Phrase) -> bool:
+    """Whether an auxiliary has no clause to belong to, as in "are they are leafy"."""
+    openers = SUBORDINATORS | PERSONAL | {"that", "like"}
+    verbs = (at for at, word in enumerate(rest) if word.lower in AUXILIARIES and not word.can_be("noun", "verb"))
+    return any(not has_any(rest[:at], openers) for at in verbs)
+
+
 def wh_phrase_ends(words: Phrase) -> list[int]:
     """Where "what", "how tall" or "which kind of dog" may end."""
+    if len(words) > 2 and words[0].can_be("preposition") and words[1].lower in ("what", "which", "whom"):
+        return [end + 1 for end in wh_phrase_ends(words[1:])]
     first, second = words[0].lower, words[1]
     if first == "how" and second.lower in ("many", "much"):
         start = 3 if lower(words[2:3]) == "of" else 2
@@ -108,7 +118,7 @@ def wh_phrase_ends(words: Phrase) -> list[int]:
         return [2]
     if first in ("what", "which", "whose") and second.lower not in DETERMINERS | {"else"}:
         return [1, *sorted(noun_phrase_ends(words, 2 if second.lower == "of" else 1))]
-    return [2 if second.lower == "else" else 1] if first in QUESTION_WORDS else []
+    return [2 if second.lower == "else" else 1] if first in QUESTION_WORDS | {"whom"} else []
 
 
 def _wh_question(words: Phrase) -> Question | None:
@@ -121,17 +131,17 @@ def _wh_question(words: Phrase) -> Question | None:
         return None
     verbs = [end for end in ends if words[end].can_be("finite") and not words[end].can_be("noun")]
     verbs = verbs or [end for end in ends if words[end].can_be("finite") and share(words[end].lower, "VERB") > 0.6]
-    if len(verbs) != 1 or (words[verbs[0]].can_be("participle") and not _has_object(words[verbs[0] + 1 :])):
-        return None  # "how many cars parked outside" has no verb of its own
-    return Question(words[: verbs[0]], words[verbs[0]], (), words[verbs[0] + 1 :])
-
-
-def _has_object(rest: Phrase) -> bool:
-    return bool(rest) and rest[0].lower in DETERMINERS
+    if len(verbs) != 1:
+        return None
+    wh, verb, rest = words[: verbs[0]], words[verbs[0]], words[verbs[0] + 1 :]
+    has_object = bool(rest) and (rest[0].lower in DETERMINERS or rest[0].can_be("name"))
+    # "how many cars parked outside" is a fragment, with no verb of its own.
+    is_active = not verb.can_be("participle") or has_object or verb.lower in _SELDOM_PASSIVE
+    return Question(wh, verb, (), rest) if is_active else None
 
 
 def _is_adverbial(wh: Phrase) -> bool:
-    return wh[0].lower in _ADVERBIAL and lower(wh[1:2]) not in ("many", "much")
+    return wh[0].can_be("preposition") or (wh[0].lower in _ADVERBIAL and lower(wh[1:2]) not in ("many", "much"))
 
 
 def _after_auxiliary(wh: Phrase, auxiliary: str, words: Phrase) -> Clause | None:
@@ -151,10 +161,12 @@ def _after_be(wh: Phrase, auxiliary: str, words: Phrase) -> Clause | None:
     first = without_adverbs(words)[0]
     if words[0].lower in PERSONAL or words[0].lower == "there":
         return words[:1], words[1:]
+    if lower(wh) == "what" and _is_long_fact(words):
+        return words, ()
     if has_any(words, SUBORDINATORS | AUXILIARIES - {"can", "do", "have"} | PERSONAL - {"it"}):
         return None
-    if wh[0].lower == "why" or lower(wh) in ("how", "when", "where"):
-        if wh[0].lower != "why" and is_noun_phrase(words) and not splits(words, _starts_with_participle):
+    if wh[0].can_be("preposition") or lower(wh) in _ADVERBIAL:
+        if wh[0].lower != "why" and is_noun_phrase(words) and not splits(words, _says_more):
             return words, ()
         return split_clause(auxiliary, words)
     if not _is_adverbial(wh) and _is_predicate(wh, first, without_adverbs(words)):
@@ -182,8 +194,17 @@ def _is_predicate(wh: Phrase, first: Word, words: Phrase) -> bool:
     return is_adjective_phrase(words) and (not first.can_be("noun") or lower(wh[:2]) == "how many")
 
 
-def _starts_with_participle(words: Phrase) -> bool:
-    return without_adverbs(words)[0].can_be("ing", "participle")
+def _is_long_fact(words: Phrase) -> bool:
+    """Whether the words name a fact, as "the name of the river that flows north" does, and nothing is said of it."""
+    if words[0].lower != "the" or words[-1].can_be("preposition") or words[-1].lower in _NEEDS_OBJECT:
+        return False
+    links = [at for at in noun_phrase_ends(words) if at < len(words) and words[at].lower in ("of", "for", "between")]
+    return bool(links) and is_fact(words[: min(links)]) and not _joins_questions(words)
+
+
+def _says_more(words: Phrase) -> bool:
+    words = without_adverbs(words)
+    return words[0].can_be("ing", "participle") or (is_adjective_phrase(words) and not words[0].can_be("noun"))
 
 
 def _has_gap(words: Phrase) -> bool:
@@ -191,7 +212,9 @@ def _has_gap(words: Phrase) -> bool:
     words = without_adverbs(words)
     first, rest = words[0], words[1:]
     if first.can_be("preposition"):
-        return not rest or lower(words) in ("on top of", "in front of")
+        return not rest or lower(words) in ("on top of", "in front of") or (first.lower == "like" and is_place(rest))
+    if lower(words) == "worth":
+        return True
     if not first.can_be("ing", "participle") or has_second_predicate(words):
         return False
     if rest and rest[-1].can_be("preposition") and rest[-1].lower not in ("outside", "inside", "up", "down"):

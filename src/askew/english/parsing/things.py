@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from askew.english.parsing.phrases import head
+from askew.english.parsing.phrases import head, plural
 from askew.english.parsing.words import INDEFINITE, Phrase, lower, word_set
 from askew.english.wordnet import sense, senses
 
@@ -13,6 +13,22 @@ _INVISIBLE = word_set(
     "way room space drug drugs medicine medication virus viruses bacteria germs winner charge match system product "
     "products ingredient ingredients effect service network cure remedy vaccine substitute source stock"
 )
+
+
+_FACTS = word_set(
+    "name names title color colors colour colours size shape brand flavor flavour number date time price cost total "
+    "value values amount percentage percent ratio rate average mean median sum difference age height weight length "
+    "width depth area volume temperature address location position purpose function meaning score balance dosage dose "
+    "instructions directions ingredients diagnosis population count distance speed year share revenue profit range "
+    "maximum minimum slope angle radius diameter perimeter mass code model make breed gender status subject topic "
+    "author deadline quantity unit units result reason cause answer trend rating version frequency proportion pattern "
+    "level measure capital probability force pressure density concentration voltage resistance duration fee discount "
+    "income salary budget gap margin type kind category orientation direction scale rank role term heading headline"
+)
+_PRONOUN_FOR = {
+    **dict.fromkeys(word_set("man boy guy gentleman father dad king groom"), "he"),
+    **dict.fromkeys(word_set("woman girl lady mother mom queen bride"), "she"),
+}
 
 
 @lru_cache(maxsize=50_000)
@@ -35,5 +51,24 @@ def is_visible(phrase: Phrase) -> bool:
         return is_visible(phrase[phrase.index(noun) + 2 :])
     if noun.lower in _INVISIBLE or noun.can_be("name"):
         return False
-    is_person = noun.lower in INDEFINITE and not noun.lower.endswith("thing")
-    return is_person or noun.lower in _VISIBLE or share_under(phrase, _VISIBLE_KINDS) >= 0.7
+    is_somebody = noun.lower in INDEFINITE and not noun.lower.endswith("thing")
+    return is_somebody or noun.lower in _VISIBLE or share_under(phrase, _VISIBLE_KINDS) >= 0.7
+
+
+def is_fact(phrase: Phrase) -> bool:
+    """Whether the phrase names what can be told: "the price" does, and "the box" does not."""
+    return head(phrase).lower in _FACTS
+
+
+def is_person(phrase: Phrase) -> bool:
+    return head(phrase).lower in ("people", "person") or share_under(phrase, word_set("person")) >= 0.4
+
+
+def pronoun(phrase: Phrase) -> str | None:
+    """None for a person whose gender is not said, and wherever the number is not sure."""
+    is_plural = plural(phrase)
+    if is_plural is not False:
+        return "they" if is_plural else None
+    if head(phrase).lower in word_set("couple family group crowd team pair audience staff rest"):
+        return None
+    return _PRONOUN_FOR.get(head(phrase).lower, None if is_person(phrase) or head(phrase).can_be("name") else "it")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from askew.core.text import Span
-from askew.english.forms import base_forms, degree, has_form, number
+from askew.english.forms import base_forms, degree, forms, number
 from askew.english.tagging import load_tagger
 from askew.english.wordnet import sense, senses
 
@@ -44,6 +44,8 @@ _CLOSED = (
 _TWO_WORD_PREPOSITIONS = frozenset(
     ("next to", "close to", "out of", "according to", "based on", "compared to", "compared with", "due to", "away from")
 )
+_BEFORE_A_NOUN = POSSESSIVES | word_set("a an the any many")
+_ADJECTIVE_ENDINGS = ("al", "ic", "ous", "ive", "ble", "ular", "ed", "y")
 _LIKELY = 0.15  # the share of a word's uses from which a part of speech is considered
 
 
@@ -51,7 +53,8 @@ _LIKELY = 0.15  # the share of a word's uses from which a part of speech is cons
 class Word:
     text: str
     lower: str
-    # Of: noun, name, number, owner ("man's"), adjective, adverb, preposition, verb (its base form), finite, ing, participle.
+    # Of: noun, name, number, owner ("man's"), adjective, adverb, preposition,
+    # and the forms of a verb: verb ("take"), finite ("takes", "took"), ing, participle ("taken").
     kinds: frozenset[str]
 
     def can_be(self, *kinds: str) -> bool:
@@ -81,11 +84,12 @@ def read_words(spans: Sequence[Span], names: frozenset[Span]) -> Phrase:
         if f"{before} {text}" in _TWO_WORD_PREPOSITIONS:
             found[-1] = Word(f"{found[-1].text} {span.text}", f"{before} {text}", frozenset({"preposition"}))
         elif span in names and text not in _CLOSED:
-            found.append(Word(span.text, text, frozenset({"owner"} if text.endswith("'s") else {"noun", "name"})))
-        elif text == "can" and before not in DETERMINERS and tags.get(position) != "NN":
-            found.append(Word(span.text, text, frozenset()))
+            found.append(Word(span.text, text, _kinds_of_name(text)))
+        elif text == "can":
+            is_tin = before in DETERMINERS or bool(senses(f"{before} can")) or (bool(found) and span is spans[-1])
+            found.append(Word(span.text, text, frozenset({"noun"} if is_tin else ())))
         else:
-            found.append(Word(span.text, text, _kinds(text, tags.get(position, ""))))
+            found.append(Word(span.text, text, _kinds(text, tags.get(position, ""), before in _BEFORE_A_NOUN)))
         position += len(tagged_as) + 1
     return tuple(found)
 
@@ -96,8 +100,15 @@ def share(word: str, kind: str) -> float:
     return sum(weight for found, weight in senses(word).items() if sense(found).kind == kind)
 
 
+def _kinds_of_name(name: str) -> frozenset[str]:
+    if name.endswith("'s"):
+        return frozenset({"owner"})
+    return frozenset({"noun", "name", *(["adjective"] if share(name, "ADJ") >= _LIKELY else [])})
+
+
 @lru_cache(maxsize=50_000)
-def _kinds(word: str, tag: str) -> frozenset[str]:
+def _kinds(word: str, tag: str, after_determiner: bool) -> frozenset[str]:
+    """By WordNet's counts, and by the tagger's guess, which knows the context but is often wrong in a question."""
     if word in _CLOSED:
         closed = {"preposition": word in PREPOSITIONS, "verb": word in ("be", "have", "do", "like")}
         closed |= {"ing": word == "being", "participle": word == "been"}
@@ -111,23 +122,29 @@ def _kinds(word: str, tag: str) -> frozenset[str]:
     if word in ADVERBS:
         return frozenset({"adverb"})
     verbs = base_forms(word, "VERB")
-    ing = word.endswith("ing") and any(verb != word for verb in verbs)
-    participle = bool(verbs) and has_form(word, "VERB", "VBN") and (word not in verbs or tag == "VBN")
-    unknown = not senses(word) and not verbs
+    is_inflected = any(verb != word for verb in verbs) or (share(word, "VERB") > 0 and not verbs)
+    is_unknown = not senses(word) and not verbs
+    ing = word.endswith("ing") and (is_inflected or is_unknown)
+    participle = (word.endswith("ed") and (is_inflected or is_unknown)) or _is_irregular_participle(word, tag)
+    may_be_noun = share(word, "NOUN") > 0 and share(word, "ADJ") < 0.7 and word != "due"
+    is_noun = share(word, "NOUN") >= (0.5 if ing else _LIKELY) or (is_unknown and not ing and not participle)
+    is_adjective = share(word, "ADJ") >= _LIKELY or (is_unknown and word.endswith(_ADJECTIVE_ENDINGS))
     kinds = {
-        "noun": unknown or share(word, "NOUN") >= (0.3 if ing else _LIKELY) or (tag[:2] == "NN" and _is_noun(word)),
-        "adjective": share(word, "ADJ") >= _LIKELY or tag[:2] == "JJ" or word in _MATERIALS or "-" in word,
+        "noun": is_noun or (may_be_noun and (tag[:2] == "NN" or after_determiner)),
+        "adjective": is_adjective or tag[:2] == "JJ" or word in _MATERIALS or "-" in word,
         "adverb": share(word, "ADV") >= 0.5 or word == "likely",
         "verb": word in verbs,
-        "finite": bool(verbs) and word not in verbs and not ing and (tag in ("VBZ", "VBD") or not _is_noun(word)),
+        "finite": bool(verbs) and word not in verbs and not ing and (tag in ("VBZ", "VBD") or not may_be_noun),
         "ing": ing,
         "participle": participle,
     }
     return frozenset(kind for kind, holds in kinds.items() if holds)
 
 
-def _is_noun(word: str) -> bool:
-    return share(word, "NOUN") > 0 and share(word, "ADJ") < 0.7
+def _is_irregular_participle(word: str, tag: str) -> bool:
+    """One that looks like its verb, as "cut" does, counts only on the tagger's word."""
+    verbs = base_forms(word, "VERB")
+    return any(word in forms(verb, "VERB").get("VBN", ()) for verb in verbs) and (word not in verbs or tag == "VBN")
 
 
 def is_plural(word: Word) -> bool | None:

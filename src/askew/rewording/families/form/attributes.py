@@ -58,8 +58,8 @@ def attribute_of(asked: Question) -> Iterator[Draft]:
         quality, thing = subject[1], subject[3:]
         be = {True: "are", False: "is", None: ""}[plural(thing)] if is_noun_phrase(thing) else ""
         is_quality = quality.lower in (_QUALITIES | _PLURAL_QUALITIES) - {"pattern", "price", "style", "material"}
-        if is_quality and be and verb.lower != "was" and lower(thing) != "them":
-            yield question("attribute-first", "what", quality, be, thing)
+        if is_quality and be and verb.lower != "was" and thing[0].lower in _OWNER_STARTS:
+            yield question("attribute-after-what", "what", quality, be, thing)
         if quality.lower in _OWNED and (owner := _possessive(thing)):
             yield question("attribute-possessive", "what", verb, owner, quality)
     owner_at = [at for at, word in enumerate(subject) if word.can_be("owner")]

@@ -32,4 +32,4 @@ def _joined(parts: Iterable[Part]) -> str:
     texts = (
         part if isinstance(part, str) else part.text if isinstance(part, Word) else _joined(part) for part in parts
     )
-    return " ".join(text for text in texts if text)
+    return "".join(text if text == "," else f" {text}" for text in texts if text).lstrip()

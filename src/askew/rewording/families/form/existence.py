@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from askew.english.parsing.phrases import head, is_noun_phrase, is_place, plural, split_place
 from askew.english.parsing.questions import Question
-from askew.english.parsing.things import is_visible
+from askew.english.parsing.things import is_person, is_visible
 from askew.english.parsing.words import INDEFINITE, Phrase, has_any, lower, word_set
 from askew.rewording.families.form.draft import PICTURES, Draft, question
 
@@ -33,6 +33,11 @@ def _is_indefinite(thing: Phrase) -> bool:
     return first.lower in ("a", "an", "any") or first.lower in INDEFINITE or is_bare_plural
 
 
+def _is_stuff(thing: Phrase) -> bool:
+    """A noun without an article, such as "sugar"."""
+    return thing[0].can_be("noun", "adjective") and not thing[0].can_be("name") and head(thing).can_be("noun")
+
+
 def _be(thing: Phrase) -> str | None:
     return {True: "are", False: "is", None: None}[plural(thing)]
 
@@ -43,7 +48,7 @@ def there(asked: Question) -> Iterator[Draft]:
     rest = asked.rest[:-1] if asked.rest[-1].lower == "visible" else asked.rest
     said_visible = rest != asked.rest
     thing, place = (rest and split_place(rest)) or ((), ())
-    if not thing or not _is_indefinite(thing):
+    if not thing or not (_is_indefinite(thing) or _is_stuff(thing)):
         return
     be = _be(thing)
     if is_visible(thing) and is_open_place(place) and not said_visible:
@@ -60,11 +65,21 @@ def there(asked: Question) -> Iterator[Draft]:
     elif (located or not place) and head(thing).lower not in _NOT_PRESENT | INDEFINITE and not is_visible(thing):
         if len(place) != 1 and head(thing).lower not in ("increase", "decrease", "drop", "rise", "change", "decline"):
             yield question("there-to-present", be, thing, "present", place)
+    if not said_visible and len(place) > 2 and place[0].lower in ("in", "on") and _can_have(place[1:], thing):
+        do, it = ("do", "them") if plural(place[1:]) else ("does", "it")
+        yield question("there-to-have", do, place[1:], "have", thing, place[0], it)
     if asked.verb.lower == be == "are" and not has_any(thing, word_set("a an lots")):
         if thing[0].lower != "any":
             yield question("any-added", "are there any", asked.rest)
         elif thing[1].can_be("noun", "adjective"):
             yield question("any-dropped", "are there", asked.rest[1:])
+
+
+def _can_have(owner: Phrase, thing: Phrase) -> bool:
+    """A table can "have a cup on it", but the left and the background cannot."""
+    is_definite = owner[0].lower in ("the", "this", "that") and is_noun_phrase(owner, only_of=True)
+    is_thing = is_visible(owner) and not is_person(owner) and head(owner).lower not in _OPEN_PLACES - PICTURES
+    return is_definite and is_thing and plural(owner) is not None and head(thing).lower not in _NOT_PRESENT
 
 
 def seeing(asked: Question) -> Iterator[Draft]:
@@ -124,5 +139,6 @@ def containing(asked: Question) -> Iterator[Draft]:
     is_picture = head(whole).lower in PICTURES
     if be and verb == "show" and is_picture and not has_place:
         yield question("show-to-passive", be, thing, "shown in", whole)
-    if be and verb in ("have", "contain") and has_place and (_is_indefinite(thing) or thing[0].can_be("noun")):
+    is_held = verb in ("have", "contain") if has_place else verb == "contain"
+    if be and is_held and (_is_indefinite(thing) or _is_stuff(thing)):
         yield question("have-to-there", be, "there", thing, preposition, whole)

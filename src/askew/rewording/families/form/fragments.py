@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from askew.english.parsing.phrases import head, plural, split_place
 from askew.english.parsing.things import is_visible
 from askew.english.parsing.words import Phrase, has_any, lower, word_set
+from askew.english.wordnet import senses
 from askew.rewording.families.form.draft import Draft, question
 from askew.rewording.families.form.existence import is_open_place
 
@@ -25,6 +26,8 @@ def completed(words: Phrase) -> Iterator[Draft]:
         is_count and thing[-1].can_be("finite")
     ):
         return
+    if len(thing) > 2 and thing[1].can_be("ing") and not is_count and not senses(lower(thing[1:3])):
+        return  # "any wearing saddles"
     if is_count and plural(thing) and len(place) != 1:
         yield question("fragment-there", words[:2], thing, "are there", place)
     elif first in ("any", "lots") and len(thing) > 1 and (first == "lots" or thing[1].lower != "of"):

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from askew.english.parsing.questions import Question, parse_question, wh_phrase_ends
 from askew.english.parsing.words import BE, MODALS, QUESTION_WORDS, Phrase, has_any, lower, word_set
 from askew.rewording.families.form.draft import Draft, question, request
-from askew.rewording.families.form.sentence import Sentence
 
 # Not "can you tell" or "do you know", to which "no" can mean that one cannot.
-_LEAD_IN = re.compile(r"(?:(?:can|could|would) you (?:please )?)?tell me|i (?:would like|want|need) to know")
+_LEAD_IN = re.compile(r"(?:(?:can|could|would) you )?(?:please )?tell me|i (?:would like|want|need) to know")
 
 
 def lead_ins(asked: Question) -> Iterator[Draft]:
@@ -17,16 +16,17 @@ def lead_ins(asked: Question) -> Iterator[Draft]:
     if statement is None or has_any(asked.subject + asked.rest, word_set("please")):
         return
     clause = [*(asked.wh or ["whether"]), *statement]
+    if f"{lower(asked.wh)} {asked.verb.lower} {lower(asked.subject)}" in ("how do i", "where do i", "what do i"):
+        if asked.rest[0].lower in ("look", "have", "need", "owe", "see"):
+            return
+        clause = [*asked.wh, "to", *asked.rest]
     yield question("lead-in-could-you", "could you tell me", clause)
     yield request("lead-in-tell-me", "tell me", clause)
     yield request("lead-in-like-to-know", "I would like to know", clause)
 
 
-def direct(sentence: Sentence) -> Iterator[Draft]:
+def direct(words: Phrase) -> Iterator[Draft]:
     """ "can you tell me what this is" as "what is this"."""
-    words = sentence.words
-    if sentence.before.lower().rstrip(", ").endswith("please"):
-        return
     for length in range(2, min(7, len(words) - 2)):
         if _LEAD_IN.fullmatch(lower(words[:length])) and (found := _inverted(words[length:])):
             yield question("direct-question", found)

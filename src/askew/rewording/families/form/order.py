@@ -1,21 +1,39 @@
-"""A phrase that sets the scene, such as "in this photo" or "in 2019", may open or close the question."""
+"""What the question is about, or a phrase that sets the scene, moves to the front or to the end."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from askew.english.parsing.phrases import head, is_noun_phrase, is_place
 from askew.english.parsing.questions import Question, parse_question
-from askew.english.parsing.words import BE, Phrase, has_any, lower, word_set
+from askew.english.parsing.things import is_fact, pronoun
+from askew.english.parsing.words import POSSESSIVES, Phrase, has_any, is_superlative, lower, word_set
 from askew.rewording.families.form.draft import PICTURES, Draft, question
 
-_SOURCE = r"(?:the|this) (?:\w+ )?"
+_PICTURE = "|".join(sorted(PICTURES - {"frame", "shot", "plot"} | {"table"}))
 _SETTING = re.compile(
-    rf"in {_SOURCE}(?:{'|'.join(sorted(PICTURES - {'frame', 'shot', 'plot'}))}|table)|(?:according to|based on) {_SOURCE}\w+"
-    r"|in (?:19|20)\d\d"
+    rf"in (?:the|this) (?:\w+ )?(?:{_PICTURE})|(?:according to|based on) (?:the|this) (?:\w+ )?\w+|in (?:19|20)\d\d"
 )
-# After one of these, the phrase may belong to only one half of a comparison or a list.
+# After one of these, the setting may belong to only one half of a comparison or a list.
 _COMPARES = word_set("than and or between as from") | {"compared to", "compared with"}
-# These need the phrase: "what is shown in the photo".
-_NEEDS_PLACE = word_set("anywhere else there located placed is are appear appears included")
+# A question that ends in one of these needs its place: "is there anything in the photo".
+_NEEDS_PLACE = word_set("anywhere anything else there located placed is are appear appears included")
+_OTHER_PRONOUNS = word_set("it its he him his she her they them their this that these those all both each")
+_AGREES = {"is": False, "was": False, "does": False, "has": False, "are": True, "were": True, "do": True, "have": True}
+
+
+def topic_first(asked: Question) -> Iterator[Draft]:
+    """ "is the door open" as "as for the door, is it open"."""
+    topic = asked.subject
+    if len(topic) < 2 or topic[0].lower not in word_set("the this that these those") | POSSESSIVES - {"its"}:
+        return
+    # "what is it" and "how is it" ask for less than "what is the price" and "how is the weather".
+    if not asked.rest and ((len(asked.wh) < 2 and lower(asked.wh) != "where") or is_fact(topic)):
+        return
+    if not is_noun_phrase(topic) or has_any(asked.wh + asked.rest, _OTHER_PRONOUNS) or has_any(topic, word_set("any")):
+        return
+    stands_for = pronoun(topic)
+    if stands_for and _AGREES.get(asked.verb.lower) in (None, stands_for == "they") and not is_superlative(head(topic)):
+        yield question("topic-first", "as for", topic, ",", asked.wh, asked.verb, stands_for, asked.rest)
 
 
 def setting_first(asked: Question) -> Iterator[Draft]:
@@ -24,23 +42,28 @@ def setting_first(asked: Question) -> Iterator[Draft]:
         core, setting = words[:-length], words[-length:]
         if len(core) < 3 or not _SETTING.fullmatch(lower(setting)) or has_any(core, _COMPARES):
             continue
-        shorter = parse_question(core)
-        if shorter and core[-1].lower not in _NEEDS_PLACE and not core[-1].can_be("preposition"):
-            if (
-                shorter.wh
-                or shorter.verb.lower not in BE
-                or shorter.subject == asked.subject
-                or not asked.rest[:-length]
-            ):
-                if shorter.wh or len(asked.rest) > length:
-                    yield question("setting-first", setting[:-1], f"{setting[-1].text},", core)
+        is_whole = (
+            bool(asked.wh) or len(asked.rest) > length
+        )  # unlike "is the red car" of "is the red car in the photo"
+        if (
+            is_whole
+            and parse_question(core)
+            and core[-1].lower not in _NEEDS_PLACE
+            and not core[-1].can_be("preposition")
+        ):
+            yield question("setting-first", setting, ",", core)
 
 
-def setting_last(words: Phrase) -> Iterator[Draft]:
-    for length in (2, 3, 4):
-        setting, core = words[:length], words[length:]
-        core = core[1:] if lower(core[:1]) == "," else core
-        if _SETTING.fullmatch(lower(setting)) and parse_question(core) and not has_any(core, _COMPARES):
-            if not core[-1].can_be("preposition"):
-                *first, last = core
-                yield question("setting-last", first, last.text + ("" if setting[0].lower == "in" else ","), setting)
+def split_setting(words: Phrase) -> tuple[Phrase, Phrase]:
+    """ "in the chart, which is higher" as the words before the comma, if they set a scene, and the question."""
+    comma = next((at for at, word in enumerate(words) if word.text == ","), 0)
+    return (words[:comma], words[comma + 1 :]) if is_place(words[:comma]) else ((), words)
+
+
+def with_setting(setting: Phrase, core: Phrase, drafts: Iterable[Draft]) -> Iterator[Draft]:
+    """The setting after the question, and before each of the question's drafts that has put nothing first."""
+    if _SETTING.fullmatch(lower(setting)) and not has_any(core, _COMPARES) and not core[-1].can_be("preposition"):
+        yield question("setting-last", core, "" if setting[0].lower == "in" else ",", setting)
+    for draft in drafts:
+        if not draft.rule.endswith("-first") and draft.rule != "lead-in-like-to-know":
+            yield draft._replace(text=question(draft.rule, setting, ",", draft.text).text)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from askew.english.forms import article
-from askew.english.parsing.phrases import is_noun_phrase, split_place
+from askew.english.forms import article, degree
+from askew.english.parsing.phrases import head, is_noun_phrase, split_place
 from askew.english.parsing.questions import Question
 from askew.english.parsing.things import share_under
 from askew.english.parsing.words import BE, Phrase, has_any, is_plural, lower, word_set
@@ -31,7 +31,7 @@ def having(asked: Question) -> Iterator[Draft]:
         is_sure = asked.wh[0].lower in ("what", "which") or lower(asked.wh[:2]) == "how many"
     else:
         is_sure = not asked.wh and bool(owned) and owned[0].lower != "to" and bool(split_place(_without_on(owned)))
-    if is_sure:
+    if is_sure and not has_any(owned, word_set("fun time lunch dinner breakfast surgery")):
         yield question(
             "have-got", asked.wh, "has" if asked.verb.lower == "does" else "have", asked.subject, "got", owned
         )
@@ -80,3 +80,14 @@ def alternatives(asked: Question) -> Iterator[Draft]:
     have_articles = all(side[0].lower in ("a", "an") and is_noun_phrase(side, only_of=True) for side in (left, right))
     if are_words or (have_articles and len(left) == len(right)):
         yield question("alternatives-swapped", asked.verb, asked.subject, right, "or", left)
+
+
+def comparison(asked: Question) -> Iterator[Draft]:
+    """ "is the left bar taller than the right bar" as "compared with the right bar, is the left bar taller"."""
+    rest = asked.rest
+    if asked.wh or asked.verb.lower not in BE or len(rest) < 4 or rest[1].lower != "than":
+        return
+    other = rest[2:]
+    is_definite = other[0].lower == "the" and is_noun_phrase(other, only_of=True) and head(other).lower != "other"
+    if is_definite and degree(rest[0].lower) == "JJR" and asked.subject[0].lower in ("the", "this", "that"):
+        yield question("comparison-first", "compared with", other, ",", asked.verb, asked.subject, rest[0])

@@ -2,81 +2,84 @@
 
 from collections.abc import Iterator
 
-from askew.english.parsing.phrases import head, is_noun_phrase, is_place
+from askew.english.parsing.phrases import head, is_noun_phrase
 from askew.english.parsing.questions import Question
-from askew.english.parsing.things import is_visible
-from askew.english.parsing.words import BE, DO, HAVE, MODALS, SUBORDINATORS, Phrase, has_any, lower, word_set
+from askew.english.parsing.things import is_fact, is_person, is_visible
+from askew.english.parsing.words import BE, MODALS, SUBORDINATORS, Phrase, has_any, lower, word_set
 from askew.rewording.families.form.draft import Draft, question, request
-from askew.rewording.families.form.sentence import Sentence
 
 # "can you describe it" is a request. "can you read it" may ask whether it is legible, unless it comes with a please.
-_ONLY_REQUESTS = word_set("describe identify explain summarize summarise transcribe translate list calculate")
-_REQUESTS = _ONLY_REQUESTS | word_set("read tell give name count solve find compare write extract state provide")
-# Nouns for a fact that can be told: "tell me the price", but not "tell me the box".
-_FACTS = word_set(
-    "name names title color colors colour colours size shape brand flavor flavour number date time price cost total "
-    "value values amount percentage percent ratio rate average mean median sum difference age height weight length "
-    "width depth area volume temperature address location position purpose function meaning score balance dosage dose "
-    "instructions directions ingredients diagnosis population count distance speed year share revenue profit range "
-    "maximum minimum slope angle radius diameter perimeter mass code model make breed gender status subject topic "
-    "author deadline quantity unit units result reason cause answer trend rating version frequency proportion pattern"
+_ONLY_REQUESTS = word_set("describe explain summarize summarise transcribe translate list calculate analyze analyse")
+_REQUESTS = _ONLY_REQUESTS | word_set(
+    "identify read tell give name count solve find compare write extract state provide compute determine estimate"
 )
+_AFTER_REQUEST = word_set("a an the this that these those it me what how why each all every my")
+_OF_THE_LISTENER = _REQUESTS | word_set("know think say suppose guess believe mind help remember recognize show")
+_TIMES = word_set("year day month time season way direction date age speed")
 
 
 def is_request(words: Phrase) -> bool:
-    return words[0].lower in _REQUESTS and lower(words[1:2]) not in ("of", "is", "on", "or")
+    verb, following = (*lower(words).removeprefix("please ").split(), "")[:2]
+    return verb in _REQUESTS and following in _AFTER_REQUEST
 
 
 def asks_the_listener(asked: Question) -> bool:
     """ "do you know the time" and "can you help" ask for more than a yes, and no rule for questions fits them."""
+    if lower(asked.subject) not in ("you", "anyone", "anybody", "someone", "somebody") or not asked.rest:
+        return False
     if asked.wh:
-        return lower(asked.subject) == "you" and has_any(asked.rest, word_set("think say suppose guess believe"))
-    if lower(asked.subject) not in ("you", "anyone", "anybody", "someone", "somebody") or asked.verb.lower in BE:
-        return lower(asked.subject) == "you"
-    return asked.rest[0].lower != "see" or has_any(asked.rest, SUBORDINATORS)
+        return has_any(asked.rest, word_set("think say suppose guess believe"))
+    if asked.rest[0].lower == "see":
+        return has_any(asked.rest, SUBORDINATORS)
+    is_favour = asked.verb.lower in ("can", "could", "will") or has_any(asked.rest[:1], word_set("able sure please"))
+    return is_favour or asked.rest[0].lower in _OF_THE_LISTENER
 
 
-def as_request(asked: Question) -> Iterator[Draft]:
-    wh, subject, rest = asked.wh, asked.subject, asked.rest
-    if lower(wh) == "what" and asked.verb.lower in ("is", "are", "was", "were") and subject and not rest:
-        is_definite = subject[0].lower in ("the", "this", "that", "these", "those")
-        is_past = asked.verb.lower in ("was", "were") and not any(word.can_be("number") for word in subject)
-        if head(subject).lower in _FACTS and subject[0].lower not in ("this", "that", "a", "an") and not is_past:
-            yield request("tell-request", "tell me", subject)
-        elif is_definite and asked.verb.lower in ("is", "are") and (len(subject) == 1 or is_visible(subject)):
-            if head(subject).lower not in ("man", "woman", "person", "people", "boy", "girl", "lady", "guy"):
-                yield request("identify-request", "identify", subject)
-    thing = wh[1:]
-    if not thing or wh[0].lower not in ("what", "which") or not rest or not is_noun_phrase(thing):
+def for_a_thing(asked: Question) -> Iterator[Draft]:
+    """ "what is the price" as "tell me the price", and "what is this plant" as "identify this plant"."""
+    wh, thing, verb = lower(asked.wh), asked.subject, asked.verb.lower
+    if verb not in BE or not thing or asked.rest:
+        return
+    start = thing[0].lower
+    # A request has no tense, so a question about the past has to name its date.
+    if verb in ("was", "were") and not any(word.lower[-1].isdigit() for word in thing):
+        return
+    if wh == "what" and is_fact(thing) and start not in ("this", "that", "these", "those", "a", "an"):
+        yield request("tell-request", "tell me", thing)
+    elif wh == "what" and start in ("the", "this", "that", "these", "those") and not has_any(thing, word_set("of")):
+        if len(thing) == 1 or (is_noun_phrase(thing) and is_visible(thing) and not is_person(thing)):
+            yield request("identify-request", "identify", thing)
+    elif wh == "who" and start == "the" and len(thing) > 3 and thing[2].lower == "of":
+        yield request("identify-request", "identify", thing)
+
+
+def for_a_choice(asked: Question) -> Iterator[Draft]:
+    """ "which bar is the tallest" as "identify the bar that is the tallest"."""
+    thing, subject, rest = asked.wh[1:], asked.subject, asked.rest
+    if not thing or asked.wh[0].lower not in ("what", "which") or not rest or not is_noun_phrase(thing):
         return
     statement = asked.statement()
-    if not statement or lower(subject) == "there" or has_any(rest, word_set("or")) or thing[0].lower in ("one", "else"):
+    if not statement or lower(subject) == "there" or has_any(rest, word_set("or")):
         return
-    # "what year did it open" has no gap for "that" to fill, and "what color hair" is no noun phrase without "what".
-    has_gap = not subject or rest[-1].can_be("preposition") or (len(rest) == 1 and asked.verb.lower in BE | DO | HAVE)
-    is_adverbial = bool(subject) and head(thing).lower in word_set("year day month time season way direction")
-    is_measure = len(thing) > 1 and thing[0].lower in _FACTS and thing[1].lower != "of"
-    is_share = thing[0].lower in ("percent", "percentage", "part") or (not subject and is_place(rest) and len(rest) < 2)
-    if has_gap and not (is_adverbial or is_measure or is_share) and asked.verb.lower not in MODALS:
-        yield request("name-request", "name the", thing, "that", statement)
+    # "what year did it open" has no gap for "that" to fill, and "color hair" is no phrase without its "what".
+    has_gap = not subject or ((len(rest) == 1 or rest[-1].can_be("preposition")) and head(thing).lower not in _TIMES)
+    is_measure = len(thing) > 1 and is_fact(thing[:1]) and thing[1].lower != "of"
+    is_share = thing[0].lower in ("percent", "percentage", "proportion", "fraction", "share", "amount", "number")
+    if has_gap and not is_measure and not is_share and not (subject and asked.verb.lower in MODALS):
+        yield request("identify-that-request", "identify the", thing, "that", statement)
 
 
-def reworded_request(sentence: Sentence) -> Iterator[Draft]:
-    words = sentence.words
-    if has_any(words[3:], MODALS - {"can"} | {","}) or len(words) < 2:
+def reworded_request(words: Phrase, says_please: bool) -> Iterator[Draft]:
+    if has_any(words[3:], MODALS - {"can"} | {",", "you"}) or len(words) < 2:
         return
-    if is_request(words) and words[1].lower in word_set("the this that these those me what each all my"):
-        opens_with_please = sentence.before.lower().rstrip(", ").endswith("please")
-        if not opens_with_please:
-            yield question("request-to-question", "could you", words)
-    if lower(words[:2]) in ("can you", "could you", "would you", "will you") and len(words) > 3:
-        rest = words[3:] if words[2].lower == "please" else words[2:]
-        is_polite = sentence.says_please or len(rest) < len(words) - 2
-        is_meant = rest[0].lower in _ONLY_REQUESTS or lower(rest[:2]) in ("tell me", "give me") or is_polite
-        if (
-            rest[0].lower in _REQUESTS
-            and is_meant
-            and not has_any(rest[2:], word_set("you"))
-            and rest[-1].lower != "me"
-        ):
+    if is_request(words):
+        yield question("request-to-question", "could you", words)
+    opening, rest = lower(words[:2]), words[3:] if lower(words[2:3]) == "please" else words[2:]
+    if opening in ("can you", "could you", "would you", "will you") and len(rest) > 1:
+        is_meant = says_please or rest[0].lower in _ONLY_REQUESTS or lower(rest[:2]) in ("tell me", "give me")
+        if rest[0].lower in _REQUESTS and is_meant:
             yield request("question-to-request", words[2:])
+        elif opening == "can you" and rest[0].lower in ("read", "tell", "identify", "make") and not says_please:
+            yield question("can-or-able", "are you able to", rest)
+    if lower(words[:4]) == "are you able to" and len(words) > 5:
+        yield question("can-or-able", "can you", words[4:])

@@ -13,7 +13,9 @@ from askew.rewording.protected import asking_sentence, protected_spans
 _MOST_WORDS = 30
 _MOST_CHARACTERS = 400
 
-_OPENING = re.compile(r"(?:(?:hi|hello|hey|ok|okay|so|and|also|um|well|alright|please|question:|q:),? +)*", re.I)
+_OPENING = re.compile(
+    r"(?:(?:hi|hello|hey|ok|okay|so|and|also|um|oh|well|alright|please(?=,| (?:can|could|what|how|is)\b)),? +)*", re.I
+)
 _CLOSING = re.compile(r"(?P<tail>(?:,? (?:please|thanks|thank you))*)(?P<mark> ?[?.!]*)$", re.I)
 _CONTRACTED = {"'s": "is", "'re": "are"}
 
@@ -59,7 +61,7 @@ def read_sentence(message: str, terms: Sequence[str]) -> Sentence | None:
     if len(spans) > _MOST_WORDS:
         return None
     spans[0] = spans[0]._replace(text=spans[0].text.lower())
-    says_please = "please" in (opening[0] + closing[0]).lower()
+    says_please = "please" in asking.text.lower()
     words = read_words(spans, names)
     return Sentence(
         message[:start], words, closing["tail"], closing["mark"], message[asking.end :], original, says_please

@@ -12,6 +12,7 @@ from askew.rewording.families.form import (
     fragments,
     indirect,
     order,
+    passives,
     predicates,
     requests,
     wh_words,
@@ -33,12 +34,17 @@ _QUESTION_RULES = (
     predicates.having,
     predicates.describing,
     predicates.alternatives,
+    predicates.comparison,
+    passives.passive,
+    wh_words.among,
     wh_words.which_or_what,
     wh_words.cleft,
     wh_words.in_place,
     wh_words.prepositions,
     order.setting_first,
-    requests.as_request,
+    order.topic_first,
+    requests.for_a_thing,
+    requests.for_a_choice,
     indirect.lead_ins,
 )
 
@@ -67,12 +73,12 @@ class Form:
 
 
 def _drafts(sentence: Sentence) -> Iterator[Draft]:
-    words = sentence.words
-    if not sentence.says_please or not sentence.before.lower().rstrip(", ").endswith("please"):
-        yield from fragments.completed(words)
-    yield from order.setting_last(words)
-    yield from requests.reworded_request(sentence)
-    yield from indirect.direct(sentence)
-    if (parsed := parse_question(words)) and not requests.asks_the_listener(parsed):
-        for rule in _QUESTION_RULES:
-            yield from rule(parsed)
+    yield from fragments.completed(sentence.words)
+    yield from requests.reworded_request(sentence.words, sentence.says_please)
+    yield from indirect.direct(sentence.words)
+    setting, words = order.split_setting(sentence.words)
+    parsed = parse_question(words)
+    if parsed is None or requests.asks_the_listener(parsed):
+        return
+    drafts = [draft for rule in _QUESTION_RULES for draft in rule(parsed)]
+    yield from order.with_setting(setting, words, drafts) if setting else drafts

@@ -19,10 +19,11 @@ _KEEPS_PREPOSITION = word_set("have got going look looking put putting try tryin
 
 
 def which_or_what(asked: Question) -> Iterator[Draft]:
-    wh = asked.wh
+    preposition = asked.wh[:1] if asked.wh and asked.wh[0].can_be("preposition") else ()
+    wh = asked.wh[len(preposition) :]
     if len(wh) > 1 and wh[0].lower in ("what", "which") and wh[1].lower in _CHOICES and head(wh[1:]) is wh[1]:
         other = "which" if wh[0].lower == "what" else "what"
-        yield question("which-or-what", other, wh[1:], asked.verb, asked.subject, asked.rest)
+        yield question("which-or-what", preposition, other, wh[1:], asked.verb, asked.subject, asked.rest)
 
 
 def cleft(asked: Question) -> Iterator[Draft]:
@@ -62,10 +63,19 @@ def in_place(asked: Question) -> Iterator[Draft]:
 
 
 def prepositions(asked: Question) -> Iterator[Draft]:
-    """ "which room is he in" as "in which room is he"."""
+    """ "which room is he sitting in" as "in which room is he sitting", and the way back."""
     wh, rest = asked.wh, asked.rest
-    if len(wh) < 2 or wh[0].lower not in ("what", "which") or not asked.subject or not rest:
+    if len(wh) < 2 or not asked.subject or not rest or has_any(rest, _KEEPS_PREPOSITION):
         return
-    if rest[-1].lower in _PLAIN_PREPOSITIONS and len(rest) > 1 and not has_any(rest[:-1], _KEEPS_PREPOSITION):
-        if rest[-2].can_be("verb", "ing", "participle") and len(rest) == 2:
-            yield question("preposition-first", rest[-1], wh, asked.verb, asked.subject, rest[:-1])
+    ends_in_verb = rest[0].can_be("verb", "ing", "participle")
+    if wh[0].lower in ("what", "which") and len(rest) == 2 and ends_in_verb and rest[1].lower in _PLAIN_PREPOSITIONS:
+        yield question("preposition-first", rest[1], wh, asked.verb, asked.subject, rest[0])
+    if wh[0].lower in _PLAIN_PREPOSITIONS and wh[1].lower in ("what", "which") and len(rest) == 1 and ends_in_verb:
+        yield question("preposition-last", wh[1:], asked.verb, asked.subject, rest, wh[0])
+
+
+def among(asked: Question) -> Iterator[Draft]:
+    """ "which of these is a mammal" as "of these, which is a mammal"."""
+    group = asked.wh[1:]
+    if lower(asked.wh[:2]) == "which of" and len(group) > 1:
+        yield question("group-first", group, ",", "which", asked.verb, asked.subject, asked.rest)
