@@ -1,23 +1,228 @@
+import re
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from askew.core.text import Utterance
 from askew.rewording.families.form import Form
+from askew.rewording.protected import protected_spans
+
+
+def propose(*texts, terms=(), field="question"):
+    return Form(terms).propose([(Utterance(field, None, text), None) for text in texts])
 
 
 def reword(text, terms=()):
     """Each rewording's text, with its rule."""
-    (found,) = Form(terms).propose([(Utterance("question", None, text), None)])
-    return {rewording.text: rewording.rule for rewording in found}
+    return {rewording.text: rewording.rule for rewording in propose(text, terms=terms)[0]}
+
+
+def table(rows):
+    return [tuple(cell.strip() for cell in row.split("|")) for row in rows.strip().splitlines()]
+
+
+RULES = table("""
+there-to-see | is there a tub | can you see a tub
+there-to-see | How many boats are there? | How many boats can you see?
+there-to-visible | is there a tub | is a tub visible
+there-to-present | Is there fluid in the lung? | Is fluid present in the lung?
+there-to-have | is there a lamp on the desk | does the desk have a lamp on it
+there-dropped | are there any birds on the roof | are any birds on the roof
+there-added | is a cat on the bed | is there a cat on the bed
+any-added | are there trees | are there any trees
+any-dropped | are there any trees | are there trees
+can-or-do-you-see | can you see the road | do you see the road
+see-to-passive | can you see the road | can the road be seen
+see-to-visible | do you see his shoes | are his shoes visible
+see-to-there | can you see a fence | is there a fence
+visible-to-see | is the moon visible | can you see the moon
+show-to-passive | Does the scan show a tumor? | Is a tumor shown in the scan?
+have-to-there | Does this contain nuts? | Are there nuts in this?
+have-got | does he have a hat | has he got a hat
+attribute-of | what color is his hair | what is the color of his hair
+attribute-of | What is the patient's age? | What is the age of the patient?
+attribute-possessive | What is the title of the chart? | What is the chart's title?
+attribute-possessive | what color are they | what is their color
+attribute-after-what | what is the color of the walls | what color are the walls
+noun-after-this | What plant is this? | What is this plant?
+noun-before-is | What is this plant? | What plant is this?
+number-of | How many bars are red? | What is the number of bars that are red?
+count-request | How many cups are on the shelf? | Count the cups on the shelf.
+to-be-added | does it seem wet | does it seem to be wet
+to-be-dropped | does it seem to be wet | does it seem wet
+adjective-before-noun | is this truck old | is this an old truck
+alternatives-swapped | is it day or night | is it night or day
+comparison-first | Is the cat bigger than the dog? | Compared with the dog, is the cat bigger?
+passive | What do the arrows represent? | What is represented by the arrows?
+passive | Who signed the letter? | Who was the letter signed by?
+passive | is the boy pulling a sled | is a sled being pulled by the boy
+which-or-what | What brand is this? | Which brand is this?
+cleft | What does the sign say? | What is it that the sign says?
+wh-in-place | What sport is he playing? | He is playing what sport?
+preposition-first | Which room is he sitting in? | In which room is he sitting?
+preposition-last | In which year did sales peak? | Which year did sales peak in?
+group-first | Which of these is a mammal? | Of these, which is a mammal?
+topic-first | Is the heart enlarged? | As for the heart, is it enlarged?
+topic-first | what is the woman holding | as for the woman, what is she holding
+setting-first | What was the revenue in 2019? | In 2019, what was the revenue?
+setting-last | In this photo, is it raining? | Is it raining in this photo?
+tell-request | What is the invoice number? | Tell me the invoice number.
+identify-request | What is this? | Identify this.
+identify-that-request | Which bar is the tallest? | Identify the bar that is the tallest.
+request-to-question | Describe this shirt. | Could you describe this shirt?
+question-to-request | Can you read this, please? | Read this, please.
+can-or-able | can you read the sign | are you able to read the sign
+direct-question | Can you tell me what flavor this is? | What flavor is this?
+direct-question | Tell me if the door is open. | Is the door open?
+fragment-there | any trees | are there any trees
+fragment-there | how many mugs on the shelf | how many mugs are there on the shelf
+fragment-see | any trees | can you see any trees
+fragment-is-it | day or night | is it day or night
+lead-in-could-you | is it wet | could you tell me whether it is wet
+lead-in-tell-me | How do I open this? | Tell me how to open this.
+lead-in-like-to-know | Where is the exit? | I would like to know where the exit is.
+""")
+
+
+@pytest.mark.parametrize(("rule", "text", "expected"), RULES)
+def test_a_rule_writes_its_form(rule, text, expected):
+    assert reword(text).get(expected) == rule
 
 
 @pytest.mark.parametrize(
-    ("rule", "text", "expected"),
+    ("text", "clause"),
+    table("""
+    is the traffic light red | whether the traffic light is red
+    is the man in the red shirt smiling | whether the man in the red shirt is smiling
+    is 1 of them holding a cup | whether 1 of them is holding a cup
+    is this honey or jam | whether this is honey or jam
+    is this bench old | whether this bench is old
+    does the bar chart show growth | whether the bar chart shows growth
+    does this dress come in blue | whether this dress comes in blue
+    do the people look like tourists | whether the people look like tourists
+    did prices fall after 2012 | whether prices fell after 2012
+    has the invoice been paid | whether the invoice has been paid
+    when is the payment due | when the payment is due
+    what is the total amount due | what the total amount due is
+    what is the counter made of | what the counter is made of
+    what is the word written on the wall | what the word written on the wall is
+    what's in this can | what is in this can
+    what is the name of the river that flows north | what the name of the river that flows north is
+    """),
+)
+def test_the_verb_goes_after_the_whole_subject(text, clause):
+    assert f"could you tell me {clause}" in reword(text)
+
+
+@pytest.mark.parametrize(
+    "text",
     [
-        ("there-to-see", "is there a tub", "can you see a tub"),
-        ("attribute-of", "what color is his hair", "what is the color of his hair"),
-        ("fragment-there", "any trees", "are there any trees"),
-        ("lead-in-could-you", "is it wet", "could you tell me whether it is wet"),
+        "is the cup on the table near the window",  # two readings
+        "does the sign mean go or stop",
+        "is the man holding the bat tall",
+        "is this bread gluten free",
+        "is that beer or soda in the bottle",
+        "isn't it wet",  # a yes would change its meaning
+        "is it not wet",
+        "do you know the breed",
+        "is it red or is it blue",
+        "what's it say",
+        "what's he got",
+        "fences",  # the missing words are in the dialog
+        "what about the dog",
+        "Was ist das für ein Tier?",
+        "",
+        "?",
     ],
 )
-def test_a_rule_writes_its_form(rule, text, expected):
-    assert reword(text).get(expected) == rule
+def test_what_is_not_sure_is_left_alone(text):
+    assert reword(text) == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Is there a breeze?", "Is there caffeine in this?", "Is there a battery in the box?", "Is there a way out?"],
+)
+def test_what_may_be_there_unseen_is_not_asked_as_seen(text):
+    assert not [other for other in reword(text) if re.search("see|visible", other)]
+
+
+def test_a_question_about_being_able_does_not_become_a_request():
+    assert set(reword("can you read the sign").values()) == {"can-or-able"}
+
+
+def test_units_are_not_counted():
+    assert "count-request" not in reword("How many calories are in this?").values()
+
+
+def test_no_gender_is_guessed():
+    assert "topic-first" not in reword("is the skier falling").values()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("IS THERE A TUB?", "CAN YOU SEE A TUB?"),
+        ("Is There A Tub?", "Can You See A Tub?"),
+        ("Is there a tub ?", "Can you see a tub ?"),
+        ("is it wet", "tell me whether it is wet."),
+        ("is it wet", "i would like to know whether it is wet."),
+        ("ok, is there a tub, please?", "ok, can you see a tub, please?"),
+        ("I moved in today. Is there a tub? Thanks!", "I moved in today. Can you see a tub? Thanks!"),
+        ("What color is the bus in one word?", "What is the color of the bus in one word?"),
+        ("What color is the bus in one word?", "Tell me what color the bus is in one word."),
+        ("Is it wet? Answer yes or no.", "Tell me whether it is wet. Answer yes or no."),
+        ("What color is it?\nA. red\nB. blue", "What is its color?\nA. red\nB. blue"),
+        ('Does it say "Is it OK?" on top?', 'Tell me whether it says "Is it OK?" on top.'),
+    ],
+)
+def test_all_but_the_form_stays(text, expected):
+    assert expected in reword(text)
+
+
+def test_a_protected_term_is_not_inflected_or_split():
+    assert all("price tag" in other for other in reword("does it price tag items", ["price tag"]))
+    assert "is the price tag visible" in reword("can you see the price tag", ["price tag"])
+
+
+def test_captions_and_answers_are_not_questions():
+    assert propose("is there a tub", field="history_answer") == [[]]
+
+
+def test_a_question_in_a_long_message_is_reworded():
+    story = "We walked on. " * 300
+    assert story + "Can you see a tub?" in reword(story + "Is there a tub?")
+
+
+def test_a_sentence_past_the_limit_is_left_alone():
+    assert reword("is there a cup" + " of a cup" * 10) == {}
+
+
+PIECES = (
+    "is|are|does|did|can|has|what|what's|which|who|how many|what color|in|there|you see|tell me|it|he|this|the|a|any|of"
+    '|on|or|and|than|,|man|man\'s|dogs|light|red|bigger|holding|made|have|show|please|visible|New York|$5|"Stop now"|1'
+).split("|")
+messages = st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map(" ".join)
+names = st.sampled_from(["New York", '"Stop, Thief"', "iPhone", "3.5 mm", "a@b.org", "Dr. Lee"])
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.sampled_from(["", *(text for _, text, _ in RULES)]), messages, st.integers(0, 6))
+def test_any_words_give_distinct_new_texts(start, ending, kept):
+    text = " ".join([*start.split()[:kept], ending])
+    texts = [rewording.text for rewording in propose(text)[0]]
+    assert len({text, *texts}) == len(texts) + 1
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.sampled_from(RULES), names, st.integers(1, 6))
+def test_protected_text_survives(row, name, at):
+    words = row[1].split()
+    text = " ".join([*words[:at], name, *words[at:]])
+    assert all(span.text in other for other in reword(text) for span in protected_spans(text))
+
+
+def test_a_question_gets_the_same_rewordings_alone_and_among_others():
+    texts = [text for _, text, _ in RULES]
+    assert propose(*texts)[::-1] == [propose(text)[0] for text in reversed(texts)]

@@ -41,6 +41,8 @@ def split_clause(auxiliary: str, words: Phrase) -> Clause | None:
     if has_any(words, _NEW_CLAUSE):
         return None
     found = splits(words, fits)
+    if auxiliary in ("is", "was") and any(_is_list(subject) for subject, _ in found):
+        return None  # "is that beer or soda in the bottle"
     if fits is _starts_with_verb:
         found = _likeliest_verbs(auxiliary, found)
     elif auxiliary in BE and words[0].lower in DEMONSTRATIVES and not found and _is_bare_complement(words[1:]):
@@ -57,7 +59,14 @@ def splits(words: Phrase, fits: Callable[[Phrase], bool]) -> list[Clause]:
     return [(words[:end], words[end:]) for end in whole or ends if not _cuts_adjective(words, end)]
 
 
+def _is_list(subject: Phrase) -> bool:
+    return has_any(subject, word_set("and or")) and not has_any(subject, word_set("between of"))
+
+
 def _cuts_adjective(words: Phrase, end: int) -> bool:
+    pair = lower(words[end - 1 : end + 1])
+    if end > 2 and words[end].can_be("participle") and senses(pair.replace(" ", "-"), "ADJ"):  # "air conditioned"
+        return True
     after_two_nouns = end > 1 and words[end - 2].can_be("noun")
     return after_two_nouns and words[end].lower in _AFTER_A_NOUN and words[-1].lower not in ("of", "out of")
 
@@ -89,9 +98,9 @@ def _likeliest_verbs(auxiliary: str, found: list[Clause]) -> list[Clause]:
 
 def _is_verb_next(words: Phrase) -> bool:
     """In "does this dress come in blue", the word before "come" is a noun."""
-    return (
-        len(words) > 1 and words[0].can_be("noun") and words[1].can_be("verb") and share(words[1].lower, "VERB") > 0.9
-    )
+    if len(words) < 2 or words[0].lower in ("mean", "say", "read", "help") or not words[0].can_be("noun"):
+        return False
+    return words[1].can_be("verb") and share(words[1].lower, "VERB") > 0.9
 
 
 def _follows_have(words: Phrase) -> bool:

@@ -85,7 +85,9 @@ def parse_question(words: Phrase) -> Question | None:
         question = clause and Question((), words[0], *clause)
     else:
         question = _wh_question(words)
-    return None if not question or _joins_questions(question.rest) or _has_stray_verb(question.rest) else question
+    if not question or _joins_questions(question.rest) or _has_stray_verb(question.rest) or _means_does(question):
+        return None
+    return question
 
 
 def _joins_questions(words: Phrase) -> bool:
@@ -97,6 +99,16 @@ def _joins_questions(words: Phrase) -> bool:
         if before.lower in AUXILIARIES - {"have", "can"} and word.lower in PERSONAL - {"it"} | {"there"}:
             return True
     return False
+
+
+def _means_does(asked: Question) -> bool:
+    """Whether "is" stands before a bare verb, as when "what's it say" is spelled out."""
+    if asked.verb.lower not in BE:
+        return False
+    word = asked.rest[0] if asked.rest else asked.subject[-1]
+    follows_subject = bool(asked.rest) or (len(asked.subject) > 2 and asked.subject[-2].can_be("noun"))
+    is_bare_verb = word.can_be("verb") and not word.can_be("adjective", "participle", "preposition")
+    return follows_subject and is_bare_verb and share(word.lower, "VERB") > 0.7
 
 
 def _has_stray_verb(rest: Phrase) -> bool:

@@ -61,7 +61,9 @@ def is_fact(phrase: Phrase) -> bool:
 
 
 def is_person(phrase: Phrase) -> bool:
-    return head(phrase).lower in ("people", "person") or share_under(phrase, word_set("person")) >= 0.4
+    noun = head(phrase).lower
+    is_new_doer = not senses(noun) and noun.endswith(("er", "ers", "ist", "ists", "or", "man"))
+    return is_new_doer or noun in ("people", "person", "one") or share_under(phrase, word_set("person")) >= 0.25
 
 
 def pronoun(phrase: Phrase) -> str | None:

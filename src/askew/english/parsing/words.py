@@ -1,5 +1,6 @@
 """Words with every part of speech that they are likely to have. The grammar chooses among them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -44,8 +45,9 @@ _CLOSED = (
 _TWO_WORD_PREPOSITIONS = frozenset(
     ("next to", "close to", "out of", "according to", "based on", "compared to", "compared with", "due to", "away from")
 )
-_BEFORE_A_NOUN = POSSESSIVES | word_set("a an the any many")
+_BEFORE_A_NOUN = POSSESSIVES | DEMONSTRATIVES | word_set("a an the any many")
 _ADJECTIVE_ENDINGS = ("al", "ic", "ous", "ive", "ble", "ular", "ed", "y")
+_PLAIN_WORD = re.compile(r"\w+(?:[-/.,]\w+)*(?:'s?)?")
 _LIKELY = 0.15  # the share of a word's uses from which a part of speech is considered
 
 
@@ -86,7 +88,9 @@ def read_words(spans: Sequence[Span], names: frozenset[Span]) -> Phrase:
         elif span in names and text not in _CLOSED:
             found.append(Word(span.text, text, _kinds_of_name(text)))
         elif text == "can":
-            is_tin = before in DETERMINERS or bool(senses(f"{before} can")) or (bool(found) and span is spans[-1])
+            is_tin = (
+                before in DETERMINERS - {"that"} or bool(senses(f"{before} can")) or (bool(found) and span is spans[-1])
+            )
             found.append(Word(span.text, text, frozenset({"noun"} if is_tin else ())))
         else:
             found.append(Word(span.text, text, _kinds(text, tags.get(position, ""), before in _BEFORE_A_NOUN)))
@@ -113,20 +117,22 @@ def _kinds(word: str, tag: str, after_determiner: bool) -> frozenset[str]:
         closed = {"preposition": word in PREPOSITIONS, "verb": word in ("be", "have", "do", "like")}
         closed |= {"ing": word == "being", "participle": word == "been"}
         return frozenset(kind for kind, holds in closed.items() if holds)
-    if not any(character.isalnum() for character in word):
-        return frozenset()
+    if not _PLAIN_WORD.fullmatch(word) or word.removesuffix("'s") in _CLOSED - INDEFINITE:
+        return frozenset()  # punctuation, and "it's" or "isn't"
     if word.endswith(("'s", "s'")):
         return frozenset({"owner"})
     if word in _NUMBERS or word[0].isdigit():
         return frozenset({"number"})
     if word in ADVERBS:
         return frozenset({"adverb"})
+    if word == "due":  # WordNet counts many uses as a noun, but in a question it follows one
+        return frozenset({"adjective"})
     verbs = base_forms(word, "VERB")
     is_inflected = any(verb != word for verb in verbs) or (share(word, "VERB") > 0 and not verbs)
     is_unknown = not senses(word) and not verbs
     ing = word.endswith("ing") and (is_inflected or is_unknown)
     participle = (word.endswith("ed") and (is_inflected or is_unknown)) or _is_irregular_participle(word, tag)
-    may_be_noun = share(word, "NOUN") > 0 and share(word, "ADJ") < 0.7 and word != "due"
+    may_be_noun = share(word, "NOUN") > 0 and share(word, "ADJ") < 0.7
     is_noun = share(word, "NOUN") >= (0.5 if ing else _LIKELY) or (is_unknown and not ing and not participle)
     is_adjective = share(word, "ADJ") >= _LIKELY or (is_unknown and word.endswith(_ADJECTIVE_ENDINGS))
     kinds = {
@@ -149,7 +155,7 @@ def _is_irregular_participle(word: str, tag: str) -> bool:
 
 def is_plural(word: Word) -> bool | None:
     """None where the form does not tell."""
-    found = number(word.lower)
+    found = number(word.lower.split()[-1] if word.text.islower() else word.lower)
     return None if found is None else found == "plural"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from askew.english.parsing.phrases import is_noun_phrase, plural
 from askew.english.parsing.questions import Question
-from askew.english.parsing.words import POSSESSIVES, Phrase, has_any, is_plural, lower, word_set
+from askew.english.parsing.words import POSSESSIVES, Phrase, is_plural, lower, word_set
 from askew.rewording.families.form.draft import Draft, question
 
 # These fit both "what X is it" and "what is the X of it".
@@ -62,11 +62,16 @@ def attribute_of(asked: Question) -> Iterator[Draft]:
             yield question("attribute-after-what", "what", quality, be, thing)
         if quality.lower in _OWNED and (owner := _possessive(thing)):
             yield question("attribute-possessive", "what", verb, owner, quality)
-    owner_at = [at for at, word in enumerate(subject) if word.can_be("owner")]
-    if owner_at == [len(subject) - 2] and subject[-1].lower in _OWNED and subject[0].lower in _OWNER_STARTS:
-        if is_noun_phrase(subject, only_of=True) and not has_any(subject, word_set("of")):
-            name = subject[-2].text[:-2] if subject[-2].lower.endswith("'s") else subject[-2].text[:-1]
-            yield question("attribute-of", "what", verb, "the", subject[-1], "of", subject[:-2], name)
+    if _is_owned_attribute(subject):
+        name = subject[-2].text[:-2] if subject[-2].lower.endswith("'s") else subject[-2].text[:-1]
+        yield question("attribute-of", "what", verb, "the", subject[-1], "of", subject[:-2], name)
+
+
+def _is_owned_attribute(phrase: Phrase) -> bool:
+    """Such as "the driver's name"."""
+    *before, owner, attribute = phrase
+    is_simple = all(word.can_be("noun", "adjective") for word in before[1:]) and phrase[0].lower in _OWNER_STARTS
+    return is_simple and owner.can_be("owner") and attribute.lower in _OWNED
 
 
 def _possessive(thing: Phrase) -> str | None:
@@ -76,6 +81,6 @@ def _possessive(thing: Phrase) -> str | None:
         return None
     if not all(word.can_be("noun", "adjective") for word in thing[1:]) or not noun.can_be("noun"):
         return None
-    if noun.lower.endswith("s") and not is_plural(noun):
+    if (noun.lower.endswith("s") and not is_plural(noun)) or (len(thing) == 3 and is_plural(thing[1])):
         return None
     return " ".join(word.text for word in thing) + ("'" if noun.lower.endswith("s") else "'s")

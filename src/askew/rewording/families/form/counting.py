@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from askew.english.parsing.phrases import is_noun_phrase, is_place, plural
 from askew.english.parsing.questions import Question
-from askew.english.parsing.things import is_visible
+from askew.english.parsing.things import is_visible, share_under
 from askew.english.parsing.words import BE, HAVE, has_any, lower, word_set
 from askew.rewording.families.form.draft import Draft, question, request
 from askew.rewording.families.form.existence import is_open_place
 
 # "how many more" and "how many times larger" ask for a difference or a ratio, not a count.
 _NO_COUNT = word_set("more fewer less times percent total")
+_UNITS = word_set("measure")  # nobody counts the calories or the hours in a photo
 
 
 def how_many(asked: Question) -> Iterator[Draft]:
@@ -27,7 +28,7 @@ def how_many(asked: Question) -> Iterator[Draft]:
             yield question(
                 "there-dropped" if says_there else "there-added", asked.wh, "are" if says_there else "are there", rest
             )
-        if is_visible(things):
+        if share_under(things, _UNITS) < 0.5 and not has_any(rest, word_set("a an one 1")):
             yield request("count-request", "count the", things, rest)
         if is_visible(things) and is_open_place(rest):
             yield question("there-to-see", asked.wh, "can you see", rest)

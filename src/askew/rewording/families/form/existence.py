@@ -13,9 +13,11 @@ _OPEN_PREPOSITIONS = word_set("on near around beside above nearby here") | {"nex
 # "is there a way out" and "is there a difference" do not ask whether something is present somewhere.
 _NOT_PRESENT = word_set(
     "way chance reason need time room point difference relationship possibility likelihood risk limit use lot more "
-    "problem place charge fee cost discount deadline plan winner one"
+    "problem place charge fee cost discount deadline plan winner one increase decrease drop rise change decline sale "
+    "offer"
 )
-_AMOUNTS = word_set("many much more less enough only other else several most all both")
+_LOCATES = word_set("in on near under behind") | {"next to"}
+_AMOUNTS = word_set("many much more less enough only other else several few multiple numerous various most all both")
 
 
 def is_open_place(place: Phrase) -> bool:
@@ -42,33 +44,35 @@ def _be(thing: Phrase) -> str | None:
     return {True: "are", False: "is", None: None}[plural(thing)]
 
 
-def there(asked: Question) -> Iterator[Draft]:
+def _what_is_there(asked: Question) -> tuple[Phrase, Phrase] | None:
+    """The thing and its place in "is there a cat on the bed"."""
     if asked.wh or lower(asked.subject) != "there" or asked.verb.lower not in ("is", "are"):
-        return
-    rest = asked.rest[:-1] if asked.rest[-1].lower == "visible" else asked.rest
-    said_visible = rest != asked.rest
-    thing, place = (rest and split_place(rest)) or ((), ())
-    if not thing or not (_is_indefinite(thing) or _is_stuff(thing)):
-        return
-    be = _be(thing)
-    if is_visible(thing) and is_open_place(place) and not said_visible:
+        return None
+    found = split_place(asked.rest)
+    return found if found and (_is_indefinite(found[0]) or _is_stuff(found[0])) else None
+
+
+def there_as_seeing(asked: Question) -> Iterator[Draft]:
+    thing, place = _what_is_there(asked) or ((), ())
+    if thing and is_visible(thing) and is_open_place(place):
         yield question("there-to-see", "can you see", thing, place)
-        if be:
+        if be := _be(thing):
             yield question("there-to-visible", be, thing, "visible", place)
-    if has_any(thing, _AMOUNTS) or not be:
+
+
+def there_reworded(asked: Question) -> Iterator[Draft]:
+    thing, place = _what_is_there(asked) or ((), ())
+    if not thing or has_any(thing, _AMOUNTS) or not (be := _be(thing)):
         return
-    located = bool(place) and place[0].lower in ("in", "on", "near", "under", "behind", "next to")
-    if said_visible and not place:
-        yield question("there-dropped", be, thing, asked.rest[-1])
-    elif located and len(place) > 1 and is_visible(thing) and thing[0].lower in ("any", "anyone", "a", "an"):
-        yield question("there-dropped", be, rest)
-    elif (located or not place) and head(thing).lower not in _NOT_PRESENT | INDEFINITE and not is_visible(thing):
-        if len(place) != 1 and head(thing).lower not in ("increase", "decrease", "drop", "rise", "change", "decline"):
-            yield question("there-to-present", be, thing, "present", place)
-    if not said_visible and len(place) > 2 and place[0].lower in ("in", "on") and _can_have(place[1:], thing):
+    is_located = len(place) > 1 and place[0].lower in _LOCATES
+    if is_located and is_visible(thing) and (lower(thing) == "anyone" or (thing[0].lower, be) == ("any", "are")):
+        yield question("there-dropped", be, thing, place)
+    if (is_located or not place) and not is_visible(thing) and head(thing).lower not in _NOT_PRESENT | INDEFINITE:
+        yield question("there-to-present", be, thing, "present", place)
+    if len(place) > 2 and place[0].lower in ("in", "on") and _can_have(place[1:], thing):
         do, it = ("do", "them") if plural(place[1:]) else ("does", "it")
         yield question("there-to-have", do, place[1:], "have", thing, place[0], it)
-    if asked.verb.lower == be == "are" and not has_any(thing, word_set("a an lots")):
+    if asked.verb.lower == be == "are" and not has_any(thing, word_set("a an lots plenty")):
         if thing[0].lower != "any":
             yield question("any-added", "are there any", asked.rest)
         elif thing[1].can_be("noun", "adjective"):
@@ -121,7 +125,7 @@ def being_somewhere(asked: Question) -> Iterator[Draft]:
     is_new = thing[0].lower in ("a", "an", "any", "anyone", "anything", "someone") and not has_any(
         thing, word_set("of")
     )
-    if is_new and (state or place[0].lower in ("in", "on", "near", "under", "behind", "next to")):
+    if is_new and (state or place[0].lower in _LOCATES):
         yield question("there-added", asked.verb, "there", thing, rest)
 
 

@@ -8,9 +8,11 @@ from askew.english.parsing.questions import Question
 from askew.english.parsing.words import DO, POSSESSIVES, Phrase, Word, has_any, lower, word_set
 from askew.rewording.families.form.draft import Draft, question
 
-_VERBS = word_set(
-    "hold wear carry eat ride drive pull push use throw represent indicate depict measure support mention produce "
-    "make write sign issue publish manufacture paint design cause cover block sell send build"
+# "is he carrying a bag" has a passive, but "does the shop carry bags" has none that anyone uses.
+_ONGOING = word_set("hold wear carry eat ride drive pull push use throw")
+_SIMPLE = word_set(
+    "represent indicate depict support mention produce write sign issue publish manufacture paint design cause cover "
+    "block sell send build"
 )
 _DEFINITE = word_set("the this that these those")
 # With two quantities, the order says which depends on which: "is each man holding a bat".
@@ -40,7 +42,8 @@ def _is_agent(phrase: Phrase) -> bool:
 
 
 def _participle(verb: Word) -> str | None:
-    base = next((base for base in base_forms(verb.lower, "VERB") if base in _VERBS), None)
+    verbs = _ONGOING if verb.can_be("ing") else _SIMPLE
+    base = next((base for base in base_forms(verb.lower, "VERB") if base in verbs), None)
     return inflect(base, "VERB", "VBN") if base else None
 
 

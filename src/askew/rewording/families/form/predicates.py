@@ -55,10 +55,9 @@ def describing(asked: Question) -> Iterator[Draft]:
             yield question("to-be-dropped", asked.verb, subject, rest[0], rest[3])
     if asked.verb.lower != "is" or len(subject) != 2 or lower(rest) not in _PLAIN_ADJECTIVES:
         return
-    noun = subject[1]
-    if is_plural(noun) is False and noun.lower not in _MASS and share_under(subject, _COUNTABLE) >= 0.7:
-        if pronoun := {"the": "it", "this": "this", "that": "that"}.get(subject[0].lower):
-            yield question("adjective-before-noun", "is", pronoun, article(rest[0].lower), rest, noun)
+    noun, pronoun = subject[1], {"the": "it", "this": "this", "that": "that"}.get(subject[0].lower)
+    if pronoun and is_plural(noun) is False and noun.lower not in _MASS and share_under(subject, _COUNTABLE) >= 0.7:
+        yield question("adjective-before-noun", "is", pronoun, article(rest[0].lower), rest, noun)
 
 
 def alternatives(asked: Question) -> Iterator[Draft]:

@@ -77,7 +77,7 @@ def reworded_request(words: Phrase, says_please: bool) -> Iterator[Draft]:
     opening, rest = lower(words[:2]), words[3:] if lower(words[2:3]) == "please" else words[2:]
     if opening in ("can you", "could you", "would you", "will you") and len(rest) > 1:
         is_meant = says_please or rest[0].lower in _ONLY_REQUESTS or lower(rest[:2]) in ("tell me", "give me")
-        if rest[0].lower in _REQUESTS and is_meant:
+        if is_request(rest) and is_meant and (rest[0].lower != "tell" or rest[1].lower == "me"):
             yield request("question-to-request", words[2:])
         elif opening == "can you" and rest[0].lower in ("read", "tell", "identify", "make") and not says_please:
             yield question("can-or-able", "are you able to", rest)

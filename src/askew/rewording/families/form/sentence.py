@@ -1,11 +1,12 @@
 """Takes the words that ask out of a message, and puts other words in their place in the same style."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from askew.core.text import Span, tokens
 from askew.english.parsing.words import QUESTION_WORDS, Phrase, read_words
+from askew.english.sentences import FORMAT_PHRASE
 from askew.rewording.families.form.draft import Draft
 from askew.rewording.protected import asking_sentence, protected_spans
 
@@ -16,8 +17,12 @@ _MOST_CHARACTERS = 400
 _OPENING = re.compile(
     r"(?:(?:hi|hello|hey|ok|okay|so|and|also|um|oh|well|alright|please(?=,| (?:can|could|what|how|is)\b)),? +)*", re.I
 )
-_CLOSING = re.compile(r"(?P<tail>(?:,? (?:please|thanks|thank you))*)(?P<mark> ?[?.!]*)$", re.I)
+_CLOSING = re.compile(
+    rf"(?P<tail>(?:,? (?:please|thanks|thank you|exactly|{FORMAT_PHRASE.pattern}))*)(?P<mark> ?[?.!]*)$", re.I
+)
 _CONTRACTED = {"'s": "is", "'re": "are"}
+_MEANS_HAS = re.compile(r"['’]s\b.* (?:been|got|happened|changed|gone|won|had)\b", re.I)
+_WORD = re.compile(r"\w[\w'’-]*")
 
 
 @dataclass(frozen=True)
@@ -28,27 +33,31 @@ class Sentence:
     mark: str  # the final punctuation
     after: str
     original: str  # the words as they were written
-    says_please: bool
+    case: Callable[[str], str]  # gives a new word the case that the others have
+
+    @property
+    def says_please(self) -> bool:
+        return "please" in f"{self.before[-30:]} {self.original} {self.tail}".lower()
 
     def message_with(self, draft: Draft, was_question: bool) -> str:
-        text, mark = draft.text, self.mark
-        if self.original.isupper():
-            text = text.upper()
-        elif self.original[0].isupper():
+        kept = set(_WORD.findall(self.original))
+        text = _WORD.sub(lambda word: word[0] if word[0] in kept else self.case(word[0]), draft.text)
+        if self.original[0].isupper():
             text = text[0].upper() + text[1:]
-        elif self.original.islower():
-            text = text.lower()
-        if not draft.is_question and ("?" in mark or (was_question and not mark)):
-            mark = "."  # without one, a chat adapter would add a question mark
-        elif draft.is_question and not was_question and mark and "?" not in mark:
-            mark = "?"
-        return f"{self.before}{text}{self.tail}{mark}{self.after}"
+        tail = f",{self.tail}" if self.tail.lower().startswith(" thank") else self.tail
+        return f"{self.before}{text}{tail}{self._mark_for(draft, was_question)}{self.after}"
+
+    def _mark_for(self, draft: Draft, was_question: bool) -> str:
+        if draft.is_question:
+            return "?" if self.mark and "?" not in self.mark and not was_question else self.mark
+        # A chat adapter would add a question mark to a message that ends in a word.
+        return "." if "?" in self.mark or (was_question and not self.mark and not self.after.strip()) else self.mark
 
 
 def read_sentence(message: str, terms: Sequence[str]) -> Sentence | None:
     """None where the sentence that asks is too long, or starts with protected text."""
     asking = asking_sentence(message)
-    if len(asking.text) > _MOST_CHARACTERS or "\n" in asking.text:
+    if len(asking.text) > _MOST_CHARACTERS:
         return None
     opening, closing = _OPENING.match(asking.text), _CLOSING.search(asking.text)
     assert opening and closing  # both match the empty string
@@ -58,14 +67,20 @@ def read_sentence(message: str, terms: Sequence[str]) -> Sentence | None:
         return None
     original = message[start:end]
     spans, names = _spans(message, start, end, protected)
-    if len(spans) > _MOST_WORDS:
+    if len(spans) > _MOST_WORDS or FORMAT_PHRASE.search(original):
         return None
-    spans[0] = spans[0]._replace(text=spans[0].text.lower())
-    says_please = "please" in asking.text.lower()
-    words = read_words(spans, names)
-    return Sentence(
-        message[:start], words, closing["tail"], closing["mark"], message[asking.end :], original, says_please
-    )
+    case = _case_of([message[span.start : span.end] for span in spans if span not in names])
+    words = read_words([spans[0]._replace(text=spans[0].text.lower()), *spans[1:]], names)
+    return Sentence(message[:start], words, closing["tail"], closing["mark"], message[asking.end :], original, case)
+
+
+def _case_of(words: Sequence[str]) -> Callable[[str], str]:
+    text = " ".join(words)
+    if text.isupper():
+        return str.upper
+    if len(words) > 2 and not any(word[0].islower() for word in words):
+        return lambda word: word[0].upper() + word[1:]
+    return str.lower if text.islower() else str
 
 
 def _spans(message: str, start: int, end: int, protected: Sequence[Span]) -> tuple[list[Span], frozenset[Span]]:
@@ -75,11 +90,11 @@ def _spans(message: str, start: int, end: int, protected: Sequence[Span]) -> tup
         token = Span(start + token.start, start + token.end, token.text)
         last = spans[-1] if spans else None
         verb = _CONTRACTED.get(token.text.lower().replace("’", "'"))
-        if last and verb and last.text.lower() in QUESTION_WORDS:
+        if last and verb and last.text.lower() in QUESTION_WORDS and not _MEANS_HAS.match(message, token.start, end):
             spans.append(token._replace(text=verb))
         elif last and (
             any(span.start < last.end and token.start < span.end for span in protected)
-            or (last.end == token.start and token.text != ",")
+            or (last.end == token.start and "," not in (token.text, last.text))
         ):
             spans[-1] = Span(last.start, token.end, message[last.start : token.end])
         else:

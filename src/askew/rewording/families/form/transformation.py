@@ -24,7 +24,8 @@ from askew.rewording.transformation import Item
 
 # Each of these takes a parsed question and yields a draft for every rule that is sure of it.
 _QUESTION_RULES = (
-    existence.there,
+    existence.there_as_seeing,
+    existence.there_reworded,
     existence.seeing,
     existence.being_somewhere,
     existence.containing,
