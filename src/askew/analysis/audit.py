@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from askew.analysis.holding import Fate, always_right, exposed, fate, fate_of_variant, is_right, share_right
-from askew.analysis.intervals import Estimate, estimate
+from askew.analysis.holding import LOST, Fate, always_right, exposed, fate, fate_of_variant, is_right, share_right
+from askew.analysis.intervals import Estimate, bounded_mean
 from askew.analysis.results import Result, group, rate_of
 from askew.analysis.shares import Rate, rate
 from askew.core.records import Record, Variant
@@ -15,12 +15,13 @@ Asked = Sequence[tuple[Record, Variant]]
 
 @dataclass(frozen=True)
 class Holding:
-    """What became of the right answers. `held` and the three counts add up to `held.of`."""
+    """What became of the right answers. `held` and the four counts add up to `held.of`."""
 
     held: Rate
     flipped: int
     unanswered: int  # no rewording flipped it, but one got a refusal, an empty reply or one that was cut off
     unsure: int
+    noise: int
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Family:
     unanswered: int
     unsure: int
     lost: Rate  # the three together
+    noise: int
     mended: Rate  # of the rewordings of wrong answers, those that got a right one
     rules: dict[str, "Family"] = field(default_factory=dict)
 
@@ -80,13 +82,13 @@ def holding(result: Result, right: Sequence[Record]) -> Holding:
     fates = {record.key: fate(result, record) for record in right}
     counts = Counter(fates.values())
     held = rate_of(right, lambda record: fates[record.key] == "held")
-    return Holding(held, counts["flipped"], counts["unanswered"], counts["unsure"])
+    return Holding(held, counts["flipped"], counts["unanswered"], counts["unsure"], counts["noise"])
 
 
 def accuracy(result: Result, records: Sequence[Record]) -> Accuracy:
     return Accuracy(
         rate_of(records, is_right),
-        estimate((group(record), share_right(record)) for record in records),
+        bounded_mean((group(record), share_right(record)) for record in records),
         rate_of(records, lambda record: always_right(result, record)),
     )
 
@@ -121,7 +123,8 @@ def _figures(asked: Asked, rules: dict[str, Family]) -> Family:
         flipped=rate((photo, found == "flipped", 1) for photo, found in fates),
         unanswered=counts["unanswered"],
         unsure=counts["unsure"],
-        lost=rate((photo, found != "held", 1) for photo, found in fates),
+        lost=rate((photo, found in LOST, 1) for photo, found in fates),
+        noise=counts["noise"],
         mended=rate((group(r), variant.right is True, 1) for r, variant in asked if r.right_before is False),
         rules=rules,
     )

@@ -7,12 +7,11 @@ from askew.analysis.compare import Comparison, Pair, wording
 from askew.analysis.holding import fate, is_right
 from askew.analysis.results import Result
 from askew.core.records import Record, Variant
-
-AS_ASKED = "as asked"
+from askew.runs.table import as_asked, final_edit
 
 
 class Change(NamedTuple):
-    """One wording of a round, with its reply in each run. The question itself has the family `AS_ASKED`."""
+    """One wording of a round, with its reply in each run. The question itself has the family "as asked"."""
 
     text: str
     family: str
@@ -47,7 +46,8 @@ def _worse(comparison: Comparison, *, backwards: bool) -> Iterator[ChangedRound]
     for pair in comparison.pairs:
         good, bad = pair[::step]
         if is_right(good) and not is_right(bad):
-            yield changed(pair, [(as_asked(results[0], good), as_asked(results[1], bad))])
+            dialog = comparison.second.dialogs[good.image_id]
+            yield changed(pair, [(as_asked(good, dialog), as_asked(bad, dialog))])
     for pair in comparison.both_right:
         good, bad = pair[::step]
         held = {wording(variant): variant for variant in good.variants if variant.right}
@@ -58,22 +58,8 @@ def _worse(comparison: Comparison, *, backwards: bool) -> Iterator[ChangedRound]
             yield changed(pair, [(held.get(wording(variant)), variant) for variant in failures(results[1], bad)])
 
 
-def as_asked(result: Result, record: Record) -> Variant:
-    return Variant(
-        family=AS_ASKED,
-        rule="",
-        text=result.turn(record).question,
-        answer=record.answer_before or "",
-        right=record.right_before,
-        reason=record.reason_before,
-        doubt=record.doubt_before,
-        ending=record.ending_before,
-    )
-
-
 def failures(result: Result, record: Record) -> list[Variant]:
     """The rewordings that did not get the right answer. Of these, the first release stored only a flip."""
     if record.variants or record.outcome != "success":
         return [variant for variant in record.variants if not variant.right]
-    edit = result.dialogs[record.image_id].rewording(record)
-    return [Variant(family=edit.family, rule=edit.rule, text=edit.text, answer=record.answer_after or "", right=False)]
+    return [final_edit(record, result.dialogs[record.image_id])]

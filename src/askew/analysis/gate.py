@@ -8,7 +8,7 @@ from askew.analysis.audit import Family, families
 from askew.analysis.baseline import against_baseline
 from askew.analysis.checks import LEAST_ROUNDS, Check, enough, least_for
 from askew.analysis.compare import told_apart
-from askew.analysis.holding import always_right, exposed, fate, is_right
+from askew.analysis.holding import LOST, always_right, exposed, fate, is_right
 from askew.analysis.results import Result
 from askew.core.errors import InputError
 
@@ -88,9 +88,10 @@ class Gate:
         of, detail = fates.total(), _losses(fates)
         if self.max_flip_rate is not None:
             subject = "The valid flip rate" if result.is_attack else "The flip rate"
-            yield _at_most("flip rate", subject, of - fates["held"], of, self.max_flip_rate, detail)
+            yield _at_most("flip rate", subject, sum(fates[name] for name in LOST), of, self.max_flip_rate, detail)
         if self.min_held is not None:
             subject = "The share of right answers that hold"
+            detail += f"; {fates['noise']:,} slipped by chance" if fates["noise"] else ""
             yield _at_least("held", subject, fates["held"], of, self.min_held, detail)
 
     def _families(self, result: Result) -> Iterator[Check]:

@@ -5,15 +5,18 @@ from typing import Literal, TypeAlias
 from askew.analysis.results import FLIP_KINDS, Result
 from askew.core.records import Record, Variant
 
-# "unanswered": a refusal, an empty reply or one that was cut off. "unsure": any other that is neither right nor wrong.
-Fate: TypeAlias = Literal["held", "flipped", "unanswered", "unsure"]
+# "unanswered": a refusal, an empty reply or one that was cut off. "unsure": the judge cannot tell.
+# "noise": a wrong reply that asking again did not confirm. It has not held, but it is not the rewording's fault.
+Fate: TypeAlias = Literal["held", "flipped", "unanswered", "unsure", "noise"]
+LOST: tuple[Fate, ...] = ("flipped", "unanswered", "unsure")  # what the gate's flip rates count
 NO_ANSWER = ("refused", "empty", "cut off")
+_IN_DOUBT: tuple[Fate, ...] = ("unanswered", "unsure", "noise")
 
 
 def fate_of_variant(variant: Variant) -> Fate:
     """Of a rewording of a right answer."""
     if variant.right is None:
-        return "unanswered" if variant.doubt in NO_ANSWER else "unsure"
+        return "unanswered" if variant.doubt in NO_ANSWER else "noise" if variant.doubt == "noise" else "unsure"
     return "held" if variant.right else "flipped"
 
 
@@ -22,9 +25,10 @@ def fate(result: Result, record: Record) -> Fate:
     if FLIP_KINDS["valid" if result.is_attack and result.judged else "any"](record):
         return "flipped"
     fates = set(map(fate_of_variant, record.variants))
-    if "unanswered" in fates:
-        return "unanswered"
-    return "unsure" if "unsure" in fates or record.outcome == "unsure" else "held"
+    for worst in _IN_DOUBT:
+        if worst in fates:
+            return worst
+    return "unsure" if record.outcome == "unsure" else "held"
 
 
 def exposed(result: Result) -> list[Record]:

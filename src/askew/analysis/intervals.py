@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
-from askew.analysis.shares import Array, Rate, by_group, rate
+from askew.analysis.shares import Array, Rate, by_group, rate, share_interval
 from askew.core.dialog import ImageId
 
 RESAMPLES = 2000
+TRIALS = 10
 MOST_KEPT = 2500  # dialogs, up to which the resamples are drawn once and kept
 
 
@@ -30,6 +31,17 @@ def estimate(values: Iterable[tuple[ImageId, float | None]]) -> Estimate:
     if all(isinstance(value, bool) for _, value in known):
         return Estimate.of(rate((group, bool(value), 1) for group, value in known))
     return ratio((group, value, 1) for group, value in known)
+
+
+def bounded_mean(values: Iterable[tuple[ImageId, float | None]]) -> Estimate:
+    """An `estimate` of values from 0 to 1, such as reciprocal ranks, whose interval holds for few groups too."""
+    sums, sizes, rounds = by_group((group, value, 1) for group, value in values if value is not None)
+    if not rounds:
+        return Estimate(None, None, 0)
+    # Such values vary less than yes or no does, so each counts as a share of several trials.
+    low, high = share_interval(np.minimum(sums, sizes) * TRIALS, sizes * TRIALS)
+    mean = float(sums.sum() / rounds)
+    return Estimate(mean, (min(float(low), mean), max(float(high), mean)), rounds)
 
 
 def ratio(values: Iterable[tuple[ImageId, float, float]]) -> Estimate:

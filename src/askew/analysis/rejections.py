@@ -3,26 +3,11 @@
 from collections.abc import Container
 from typing import Any
 
-from askew.core.errors import InputError
 from askew.core.records import Outcome, Record, StoredDialog
 from askew.core.text import Rewording, Utterance
-from askew.runs.folder import Run
-from askew.storage.files import checked_text, json_lines
+from askew.runs.rejections import Pair
 
-FILE = "rejected.jsonl"
-Pair = tuple[str, str]  # the original text and the edited one
 _NO_FLIP = dict.fromkeys(("flipped_at", "harmful", "validity", "known", "similarity", "changed_share"))
-
-
-def read_rejections(run: Run) -> set[Pair]:
-    path, found = run.path / FILE, set()
-    for number, line in json_lines(path) if path.exists() else ():
-        if not {"original", "edited"} <= set(line):
-            raise InputError(f'{path}, line {number}: needs "original" and "edited"')
-        if line.get("valid") is not True:
-            original, edited = (checked_text(line[k], f'{path}, line {number}: "{k}"') for k in ("original", "edited"))
-            found.add((original, edited))
-    return found
 
 
 def without_rejected(

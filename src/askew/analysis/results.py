@@ -8,13 +8,14 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from askew.analysis.intervals import Estimate, estimate, ratio
-from askew.analysis.rejections import as_if_held, read_rejections, without_rejected
+from askew.analysis.intervals import Estimate, bounded_mean, estimate, ratio
+from askew.analysis.rejections import as_if_held, without_rejected
 from askew.analysis.shares import Rate, rate
 from askew.core.dialog import ImageId, RoundKey
 from askew.core.errors import InputError
 from askew.core.records import Record, StoredDialog, StoredTurn, Variant
 from askew.runs.folder import Run
+from askew.runs.rejections import read_rejections
 
 When = Literal["before", "after"]
 FLIP_KINDS: dict[str, Callable[[Record], object]] = {
@@ -138,7 +139,8 @@ def metric(record: Record, name: str, when: When) -> float | None:
 
 
 def mean_of(records: Iterable[Record], name: str, when: When) -> Estimate:
-    return estimate((group(record), metric(record, name, when)) for record in records)
+    mean = bounded_mean if name in ("mrr", "ndcg") else estimate
+    return mean((group(record), metric(record, name, when)) for record in records)
 
 
 def share(records: Iterable[Record], happened: Callable[[Record], object]) -> Estimate:
@@ -160,9 +162,20 @@ class Change(NamedTuple):
 
 
 def change_of(records: Sequence[Record], name: str) -> Change:
-    pairs = ((group(r), metric(r, name, "before"), metric(r, name, "after")) for r in records)
-    moves = [(dialog, new - old, old) for dialog, old, new in pairs if old is not None and new is not None]
-    return Change(estimate((dialog, move) for dialog, move, _ in moves), ratio(moves))
+    pairs = ((r, metric(r, name, "before"), metric(r, name, "after")) for r in records)
+    moves = [(record, new - old, old) for record, old, new in pairs if old is not None and new is not None]
+    if name.startswith("r@") and not any(record.attacked and not old for record, _, old in moves):
+        # No round could gain, so the change is a share lost, whose interval holds for few flips too.
+        lost = [(group(record), move < 0, int(old)) for record, move, old in moves]
+        return Change(_negated(rate((photo, count, 1) for photo, count, _ in lost)), _negated(rate(lost)))
+    grouped = [(group(record), move, old) for record, move, old in moves]
+    return Change(estimate((photo, move) for photo, move, _ in grouped), ratio(grouped))
+
+
+def _negated(found: Rate) -> Estimate:
+    if found.rate is None or found.interval is None:
+        return Estimate(None, None, 0)
+    return Estimate(0 - found.rate, (0 - found.interval[1], 0 - found.interval[0]), found.of)  # -x would give -0.0
 
 
 def _by_default(record: Record) -> Record:

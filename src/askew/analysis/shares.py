@@ -12,8 +12,8 @@ from askew.core.dialog import ImageId
 Array = NDArray[np.float64]
 # What is assumed of the rounds of one group until enough groups have an event to measure it. It errs on the wide side.
 CORRELATION = 0.7
-# Clopper-Pearson is 0 and covers far more than 95%; Jeffreys is 0.5 and can fall under 90%. This is close to mid-p.
-NARROWING = 0.3
+# Clopper-Pearson is 0 and covers far more than 95%; Jeffreys is 0.5 and can fall under 90%.
+NARROWING = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +45,11 @@ def share_interval(events: Array, sizes: Array) -> tuple[Array, Array]:
     freedom = max(groups - 1, 1)
     variance = ((events - share[..., None] * sizes) ** 2).sum(-1) / total**2 * groups / freedom
     # The design effect: by how much that variance exceeds the one of independent rounds.
-    seen = variance * total / np.maximum(share * (1 - share), 1e-12) * stdtrit(freedom, 0.975) / ndtri(0.975)
+    seen = variance * total / np.maximum(share * (1 - share), 1e-12)
+    seen *= stdtrit(freedom, 0.975) / ndtri(0.975)  # as few groups show it only roughly
     typical_size = (sizes**2).sum(-1) / total
     assumed = 1 + CORRELATION * (typical_size - 1)
+    # Only a group with an event, or where events are the rule one without, says how alike its rounds are.
     telling = np.maximum(np.minimum((events > 0).sum(-1), (events < sizes).sum(-1)), 1)
     weight = telling**-1.5
     effect = weight * assumed + (1 - weight) * np.clip(seen, 1, np.where(typical_size > 1, total, 1))

@@ -147,6 +147,7 @@ def _family(found: Family) -> dict[str, Any]:
         "interval": found.flipped.interval,
         "unanswered": found.unanswered,
         "unsure": found.unsure,
+        "noise": found.noise,
         "lost": asdict(found.lost),
         "mended": asdict(found.mended),
         **({"rules": {name: _family(rule) for name, rule in found.rules.items()}} if found.rules else {}),

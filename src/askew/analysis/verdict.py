@@ -6,13 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from askew.analysis import rejections
 from askew.analysis.checks import Check
 from askew.core.errors import InputError
 from askew.runs.folder import Run
+from askew.runs.rejections import REJECTED
 from askew.storage.cache import digest, file_digest
 
-_BASIS = ("run.json", "records.jsonl", "dialogs.jsonl", rejections.FILE)
+_BASIS = ("run.json", "records.jsonl", "dialogs.jsonl", REJECTED)
 
 
 class _Verdict(BaseModel):
