@@ -13,6 +13,7 @@ from askew.data.vocabulary import read_vocabulary
 from askew.models import python
 from askew.models.chat import DEFAULT_PROMPT, Wording
 from askew.models.contract import Model, ModelFunction
+from askew.models.hf.settings import HfSettings
 from askew.models.server.settings import Server
 from askew.storage.cache import digest
 
@@ -28,12 +29,36 @@ def load_model(
     scoring: Literal["sum", "mean"] | None = None,
     max_tokens: int | None = None,
     device: str | None = None,
+    device_map: str | None = None,
     dtype: str | None = None,
+    max_pixels: int | None = None,
     split_images: bool = False,
     plain_passes: bool = False,
+    trust_remote_code: bool = False,
     server: Server | None = None,
 ) -> Model:
-    """Load `hf:NAME_OR_FOLDER`, `openai:NAME`, a model folder, `file.py:name`, `package.module:name` or a callable."""
+    """Load a model to test. An argument that does not apply to its kind of model raises `InputError`.
+
+    Args:
+        model: `hf:NAME_OR_FOLDER`, `openai:NAME`, a model folder, `file.py:name`, `package.module:name` or a callable.
+        arguments: For a Python model given by name: what it is called or built with.
+        vocabulary: A file of the words that the model knows, to split flips by.
+        batch_size: The most queries in one call; 32 by default. A server has `concurrency` instead.
+        prompt: For chat models (`hf:` and `openai:`): the instruction that opens the chat.
+        system: For chat models: a system prompt, in place of a chat log's own.
+        scoring: For chat models: whether an option's score is the sum (default) or the mean of its log-probabilities.
+        max_tokens: For chat models: the longest written answer; by default 64 for `hf:` and 256 for `openai:`.
+        device: Where an `hf:` model or a model folder runs, and for any model askew's own networks, such as the judge.
+            By default CUDA if there is one.
+        device_map: For `hf:`: how accelerate spreads a model that is too large for one GPU, such as "auto".
+        dtype: For `hf:`: "float32" (default), "bfloat16" or "float16".
+        max_pixels: For `hf:`: a photo with more pixels is scaled down to so many; 0 is no cap. By default one million
+            for models that give a larger photo more tokens, such as Qwen-VL, and no cap for the others.
+        split_images: For `hf:`: let SmolVLM and InternVL cut a photo into tiles, which is far slower.
+        plain_passes: For `hf:`: one ordinary pass for each option and answer, with no cache between them.
+        trust_remote_code: For `hf:`: run the Python code that comes with the model. Without it such a model is refused.
+        server: For `openai:`: the server's address and limits.
+    """
     reload = partial(load_model, **locals())
     started = time.perf_counter()
     for option, count in (("--batch-size", batch_size), ("--max-tokens", max_tokens)):
@@ -43,7 +68,8 @@ def load_model(
         raise InputError(f"--scoring is sum or mean, not {scoring}")
     for_python, for_server = {"--model-arg": arguments or None}, {"--base-url": server}
     for_chat = {"--prompt": prompt, "--system": system, "--scoring": scoring, "--max-tokens": max_tokens}
-    for_hf = {"--device": device, "--dtype": dtype, "--split-images": split_images, "--plain-passes": plain_passes}
+    for_hf = {"--device-map": device_map, "--dtype": dtype, "--max-pixels": max_pixels, "--split-images": split_images}
+    for_hf |= {"--plain-passes": plain_passes, "--trust-remote-code": trust_remote_code}
     wording = Wording(DEFAULT_PROMPT if prompt is None else prompt, system)
 
     model = str(model) if isinstance(model, Path) else model
@@ -54,16 +80,19 @@ def load_model(
         from askew.models.hf import loading as hf
 
         _refuse("hf: models", for_python, for_server)
-        loaded = hf.load(
-            model.removeprefix("hf:"),
+        settings = HfSettings(
             device=device or "auto",
+            device_map=device_map,
             dtype=dtype or "float32",
             wording=wording,
             scoring=scoring or "sum",
             max_tokens=max_tokens or 64,
             split_images=split_images,
-            fast=not plain_passes,
+            max_pixels=max_pixels,
+            plain_passes=plain_passes,
+            trust_remote_code=trust_remote_code,
         )
+        loaded = hf.load(model.removeprefix("hf:"), settings)
     elif model.startswith("openai:"):
         from askew.models.server.model import load
 
@@ -75,7 +104,7 @@ def load_model(
     elif os.path.isdir(model):  # noqa: PTH112 - this does not raise on a name that is too long
         from askew.models import folder
 
-        _refuse("a model folder", for_python, for_server, for_chat, for_hf | {"--device": None})
+        _refuse("a model folder", for_python, for_server, for_chat, for_hf)
         loaded = folder.load(Path(model), device or "auto")
     elif ":" in model:
         _refuse("a Python model, which takes --model-arg NAME=VALUE", for_server, for_chat, for_hf)
@@ -97,6 +126,21 @@ def load_model(
         reload=reload,
         load_seconds=time.perf_counter() - started,
     )
+
+
+def as_begun(model: Model, stored: Mapping[str, Any]) -> Model:
+    """The model that a run with these settings began with. The first release had no cap, and InternVL cut tiles."""
+    if "max_pixels" in stored or "max_pixels" not in model.settings or not isinstance(model.reload, partial):
+        return model
+    if model.reload.keywords["max_pixels"]:
+        raise InputError("this run was begun without --max-pixels. Leave it out, or choose another --out")
+    tiles = "crop_to_patches" in model.settings["processor"]
+    if not (tiles or model.settings["max_pixels"]):
+        return model
+    if model.release:
+        model.release()
+    begun: Model = model.reload(max_pixels=0, split_images=tiles or model.settings["split_images"])
+    return replace(begun, settings={**begun.settings, "split_images": model.settings["split_images"]})
 
 
 def _refuse(kind: str, *groups: Mapping[str, object]) -> None:

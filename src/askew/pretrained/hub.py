@@ -1,7 +1,8 @@
 """Loading pretrained models by name or from a folder, with errors that say what to do."""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +24,43 @@ def pretrained(load: Callable[..., Any], name: str, option: str | None = None, *
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     try:
-        return load(_located(name), **arguments)
+        # Unless it is told, transformers asks on the terminal whether to run a model's own code.
+        return load(_located(name), **{"trust_remote_code": False} | arguments)
     except Exception as error:  # the hub's clients raise many unrelated types
-        advice = f"put a copy in $ASKEW_MODELS/{name}" + (f" or give {option}" if option else "")
-        raise InputError(f"cannot load {name} ({describe(error)}). Without a network, {advice}") from error
+        raise InputError(f"cannot load {name}{_cause(error, name, option)}") from error
+
+
+def _cause(error: Exception, name: str, option: str | None) -> str:
+    if "trust_remote_code=True" in str(error):
+        return ": it comes with code of its own. askew runs such code only for an hf: model, with --trust-remote-code"
+    if isinstance(error, ImportError):
+        if "num2words" in str(error):
+            return ": it needs the extra `hf`: pip install '.[hf]' in askew's folder, or pip install num2words"
+        if re.search("requires .*torchvision", str(error), re.IGNORECASE):
+            return ": it needs torchvision: pip install torch torchvision"
+        return f": a package is missing ({' '.join(str(error).split())[:300]})"
+    if "ignore_mismatched_sizes" in str(error):
+        return ": its weights have other shapes than its config gives them"
+    if os.path.isdir(_located(name)) or not isinstance(error, OSError):  # noqa: PTH112 - a long name does not raise
+        return f" ({describe(error)})"
+    advice = f"put a copy in $ASKEW_MODELS/{name}" + (f" or give {option}" if option else "")
+    return f" ({describe(error)}). Without a network, {advice}"
+
+
+def whole_network(architecture: Any, name: str, option: str | None = None, **arguments: Any) -> Any:
+    """A network with all of its weights. transformers would fill in missing ones at random, and only log that."""
+    network, found = pretrained(architecture.from_pretrained, name, option, output_loading_info=True, **arguments)
+    require_weights(name, found["missing_keys"], found["unexpected_keys"])
+    return network
+
+
+def require_weights(name: str, missing: Collection[str], unused: Collection[str]) -> None:
+    if missing:
+        instead = f" It has others, such as {min(unused)}." if unused else ""
+        raise InputError(
+            f"cannot load {name}: it lacks {len(missing):,} of the network's weights, such as {min(missing)}, "
+            f"so those would be random.{instead}"
+        )
 
 
 def helper(name: str, head: str, device: str, option: str | None = None) -> tuple[Any, Any]:
@@ -37,8 +71,8 @@ def helper(name: str, head: str, device: str, option: str | None = None) -> tupl
     key = name, head, choose_device(device)
     if key not in _helpers:
         tokenizer = pretrained(transformers.AutoTokenizer.from_pretrained, name, option)
-        load = getattr(transformers, f"AutoModelFor{head}").from_pretrained
-        _helpers[key] = tokenizer, pretrained(load, name, option, dtype=torch.float32).to(key[2]).eval()
+        network = whole_network(getattr(transformers, f"AutoModelFor{head}"), name, option, dtype=torch.float32)
+        _helpers[key] = tokenizer, network.to(key[2]).eval()
     return _helpers[key]
 
 
@@ -49,8 +83,8 @@ def identity(name: str) -> str:
     folder = Path(_located(name))
     if folder.is_dir():
         return digest({file.name: file_digest(file) for file in folder.iterdir() if file.is_file()})
-    config = try_to_load_from_cache(name, "config.json")
-    return f"{name}@{Path(config).parent.name}" if isinstance(config, str) else name
+    configs = (try_to_load_from_cache(name, file) for file in ("config.json", "adapter_config.json"))
+    return next((f"{name}@{Path(config).parent.name}" for config in configs if isinstance(config, str)), name)
 
 
 def choose_device(name: str) -> Any:

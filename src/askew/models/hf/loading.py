@@ -1,60 +1,50 @@
 """Loading a Hugging Face chat model, with or without vision."""
 
-import torch
-import transformers
+from typing import Any
 
 from askew.core.errors import InputError
-from askew.models.chat import Wording
 from askew.models.contract import Model, Pruner
+from askew.models.hf.checkpoint import Checkpoint
 from askew.models.hf.model import ChatModel
-from askew.models.hf.template import Template
-from askew.pretrained.hub import choose_device, identity, pretrained
+from askew.models.hf.settings import HfSettings
+from askew.models.hf.template import Photos, Template
 
-OPTION = "--model hf:FOLDER"
+DEFAULT_MAX_PIXELS = 1_000_000  # about 1,300 tokens in Qwen2.5-VL
 
 
-def load(
-    name: str,
-    *,
-    device: str,
-    dtype: str,
-    wording: Wording,
-    scoring: str,
-    max_tokens: int,
-    split_images: bool,
-    fast: bool,
-) -> Model:
-    if dtype not in ("float32", "float16", "bfloat16"):
-        raise InputError(f"--dtype is float32, float16 or bfloat16, not {dtype}")
-    place = choose_device(device)
-    config = pretrained(transformers.AutoConfig.from_pretrained, name, OPTION)
-    sees = hasattr(config, "vision_config")
-    reader = transformers.AutoProcessor if sees else transformers.AutoTokenizer
-    processor = pretrained(reader.from_pretrained, name, OPTION)
+def load(name: str, settings: HfSettings) -> Model:
+    checkpoint = Checkpoint(name, settings)
+    processor = checkpoint.processor()
     if not getattr(processor, "chat_template", None):
         raise InputError(f"hf:{name} has no chat template; use its instruction-tuned version, or wrap it in Python")
-    if sees and hasattr(processor.image_processor, "do_image_splitting"):
-        processor.image_processor.do_image_splitting = split_images
-    architecture = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
-    network = pretrained(architecture.from_pretrained, name, OPTION, dtype=getattr(torch, dtype)).to(place).eval()
-    tolerance = 1e-3 if dtype == "float32" else 0.5
-    template = Template(processor, wording, sees)
-    chat = ChatModel(network, template, scoring=scoring, max_tokens=max_tokens, tolerance=tolerance, fast=fast)
+    photos = _photos(processor.image_processor, settings) if checkpoint.sees else Photos()
+    chat = ChatModel(checkpoint.network, Template(processor, settings.wording, checkpoint.sees, photos), settings)
     return Model(
         f"hf:{name}",
         chat,
-        batch_size=32,
         settings={
-            "name": f"hf:{identity(name)}",
-            "dtype": dtype,
-            **wording._asdict(),
-            "max_tokens": max_tokens,
-            "scoring": scoring,
-            "split_images": split_images,
+            "name": f"hf:{checkpoint.identity()}",
+            "dtype": settings.dtype,
+            **settings.wording._asdict(),
+            "max_tokens": settings.max_tokens,
+            "scoring": settings.scoring,
+            "split_images": settings.split_images,
+            "max_pixels": photos.max_pixels,
+            "processor": photos.options,
+            "trust_remote_code": settings.trust_remote_code,
         },
         details=chat.details,
-        tolerance=tolerance,
-        needs_photo=sees,
+        tolerance=settings.tolerance,
+        needs_photo=checkpoint.sees,
         deterministic=True,
-        pruner=Pruner(chat.bounds, batch_size=8) if fast and scoring == "sum" else None,
+        pruner=Pruner(chat.bounds, batch_size=8) if settings.scoring == "sum" and not settings.plain_passes else None,
+        release=chat.release,
     )
+
+
+def _photos(image_processor: Any, settings: HfSettings) -> Photos:
+    switches = [name for name in ("do_image_splitting", "crop_to_patches") if hasattr(image_processor, name)]
+    # These give a larger photo more tokens, almost without limit. The others scale it to a size of their own.
+    grows = hasattr(image_processor, "merge_size") or hasattr(image_processor, "image_grid_pinpoints")
+    cap = DEFAULT_MAX_PIXELS if grows and settings.max_pixels is None else settings.max_pixels
+    return Photos(cap or None, dict.fromkeys(switches, settings.split_images))

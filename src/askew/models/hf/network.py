@@ -28,8 +28,12 @@ class Passes(Protocol):
 
 class Network:
     def __init__(self, module: Any, stops: list[int]) -> None:
-        self.module, self.stops = module, stops
-        self.device, self.dtype = module.device, module.dtype
+        ends = module.generation_config.eos_token_id
+        self.module = module
+        self.stops = [token for token in (*(ends if isinstance(ends, list) else [ends]), *stops) if token is not None]
+        # Weights that accelerate keeps off the GPU are on no device until a pass needs them.
+        self.device = torch.device("cpu") if module.device.type == "meta" else module.device
+        self.dtype = module.dtype
         self._config = module.config.get_text_config()
         self.vocabulary: int = self._config.vocab_size
         # Some layers see only so many tokens.

@@ -1,5 +1,6 @@
 """Queries to tokens, through the model's own chat template."""
 
+from dataclasses import dataclass, field
 from functools import lru_cache
 from math import sqrt
 from pathlib import Path
@@ -33,9 +34,24 @@ class Reply(NamedTuple):
         return Answered(prompt[: len(prompt) - self.replaces], self.tokens)
 
 
+@dataclass(frozen=True)
+class Photos:
+    """How a photo is shown to the model."""
+
+    max_pixels: int | None = None
+    options: dict[str, bool] = field(default_factory=dict)  # the processor's own
+
+    def open(self, path: Path) -> Image.Image:
+        photo = open_photo(path)
+        if self.max_pixels and (scale := sqrt(self.max_pixels / (photo.width * photo.height))) < 1:
+            size = max(1, int(photo.width * scale)), max(1, int(photo.height * scale))
+            return photo.resize(size, Image.Resampling.LANCZOS)
+        return photo
+
+
 class Template:
-    def __init__(self, processor: Any, wording: Wording, sees: bool, max_pixels: int | None = None) -> None:
-        self._processor, self._wording, self._sees, self._max_pixels = processor, wording, sees, max_pixels
+    def __init__(self, processor: Any, wording: Wording, sees: bool, photos: Photos | None = None) -> None:
+        self._processor, self._wording, self._sees, self._photos = processor, wording, sees, photos or Photos()
         self.tokenizer = tokenizer = processor.tokenizer if sees else processor
         added = tokenizer.added_tokens_decoder.items()
         self._markers = {number: token.content for number, token in added if token.special or token.content[0] in "<["}
@@ -90,7 +106,7 @@ class Template:
         options = {"add_special_tokens": self._lacks_start(text), "return_tensors": "pt"}
         if photo is None:
             return self.tokenizer(text, return_token_type_ids=False, **options)
-        return self._processor(text=text, images=[self._open(photo)], **options)
+        return self._processor(text=text, images=[self._photos.open(photo)], **self._photos.options, **options)
 
     def opening(self, query: Query) -> tuple[Tokens, dict[str, Any]]:
         """The chat up to the photo's end: its tokens with the photo's marker as one, and the inputs of its pass."""
@@ -109,13 +125,6 @@ class Template:
     def _lacks_start(self, text: str) -> bool:
         """A processor adds BOS unless its template wrote it. A text model leaves BOS to its template."""
         return self._sees and not (self.tokenizer.bos_token and text.startswith(self.tokenizer.bos_token))
-
-    def _open(self, path: Path) -> Image.Image:
-        photo = open_photo(path)
-        if self._max_pixels and (scale := sqrt(self._max_pixels / (photo.width * photo.height))) < 1:
-            size = max(1, int(photo.width * scale)), max(1, int(photo.height * scale))
-            return photo.resize(size, Image.Resampling.LANCZOS)
-        return photo
 
     def _reply(self, answer: str) -> Reply:
         """A reply's tokens do not depend on the chat before it; the check of the fast path confirms that."""
