@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from askew.core.errors import InputError, ModelError, Stopped, describe
+from askew.core.errors import InputError, ModelError, Stopped
 from askew.core.retries import wait_before
-from askew.core.secrets import hide, remember
+from askew.core.secrets import hide
 from askew.models.event_loop import wait_for
+from askew.models.server.connections import Connections
 from askew.models.server.endpoint import endpoint
 from askew.models.server.journal import Journal
 from askew.models.server.responses import Denied, Filtered, OutOfTokens, Passing, Rejected, completion, quoted
 from askew.models.server.settings import Server
 
-MAX_REPLY_BYTES = 50 << 20
 GIVE_UP_AFTER = 20  # requests in a row that failed for good,
 GIVE_UP_ROUNDS = 3  # for at least so many rounds: the many wordings of one bad round must not end a run
 
@@ -33,9 +33,8 @@ class Request(NamedTuple):
 class Client:
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._url, headers, self.address = endpoint(server)
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=server.concurrency)
-        self._http = httpx.AsyncClient(headers=headers, timeout=None, limits=limits)
+        target = endpoint(server)
+        self.address, self._connections = target.address, Connections(target, server.timeout)
         self._slots = asyncio.Semaphore(server.concurrency)  # it serves in the order of arrival
         self._tasks: set[asyncio.Task[Any]] = set()
         self._sent = 0
@@ -121,7 +120,7 @@ class Client:
         self._sent += 1
         line: dict[str, Any] = {}
         try:
-            response, text = await self._post(request.body)
+            response, text = await self._connections.post(request.body)
             try:
                 reply = await self._reply(request, response, text)
                 found = request.read(reply)
@@ -148,22 +147,3 @@ class Client:
                 raise
             await self._attempt(self._harmless)  # if that is still answered, the 403 was for the content, not the key
             return Filtered(str(fault), fault.status)
-
-    async def _post(self, body: dict[str, Any]) -> tuple[httpx.Response, str]:
-        content = bytearray()
-        try:
-            async with (
-                asyncio.timeout(self._server.timeout),
-                self._http.stream("POST", self._url, json=body) as response,
-            ):
-                async for chunk in response.aiter_bytes():
-                    content += chunk
-                    if len(content) > MAX_REPLY_BYTES:
-                        raise Passing("the server's reply did not end")
-        except TimeoutError:
-            raise Passing(f"no reply within {self._server.timeout:g} s") from None
-        except httpx.HTTPError as error:
-            raise Passing(hide(describe(error))) from None
-        if not response.is_success:  # an error may echo a cookie that the server itself has set
-            remember(*(cookie.value or "" for cookie in self._http.cookies.jar))
-        return response, content.decode(errors="replace")
