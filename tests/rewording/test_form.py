@@ -96,6 +96,8 @@ def test_a_rule_writes_its_form(rule, text, expected):
     is the traffic light red | whether the traffic light is red
     is the man in the red shirt smiling | whether the man in the red shirt is smiling
     is 1 of them holding a cup | whether 1 of them is holding a cup
+    are any of the jets upside down | whether any of the jets are upside down
+    how many bars exceed the mean | how many bars exceed the mean
     is this honey or jam | whether this is honey or jam
     is this bench old | whether this bench is old
     does the bar chart show growth | whether the bar chart shows growth
@@ -121,6 +123,7 @@ def test_the_verb_goes_after_the_whole_subject(text, clause):
         "is the cup on the table near the window",  # two readings
         "does the sign mean go or stop",
         "is the man holding the bat tall",
+        "how many cars have the lights turned on",
         "is this bread gluten free",
         "is that beer or soda in the bottle",
         "isn't it wet",  # a yes would change its meaning

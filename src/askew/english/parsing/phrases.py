@@ -1,7 +1,7 @@
 """Noun phrases. A word may have several parts of speech, so a phrase may have several possible ends."""
 
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise
 
 from askew.english.parsing.words import (
     DEMONSTRATIVES,
@@ -83,7 +83,11 @@ def split_place(words: Phrase) -> tuple[Phrase, Phrase] | None:
 
 def head(phrase: Phrase) -> Word:
     """The word that a noun phrase is about: "cup" in "the red cup of tea"."""
-    return [phrase[0], *takewhile(lambda word: not _links(word), phrase[1:])][-1]
+    for word, following in pairwise(phrase):
+        is_described = word.can_be("noun") and following.can_be("participle") and not following.can_be("noun")
+        if _links(following) or (is_described and not word.can_be("adjective")):
+            return word
+    return phrase[-1]
 
 
 def plural(phrase: Phrase) -> bool | None:

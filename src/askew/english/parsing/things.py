@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from askew.english.parsing.phrases import head, plural
-from askew.english.parsing.words import INDEFINITE, Phrase, lower, word_set
+from askew.english.parsing.words import INDEFINITE, Phrase, dictionary_form, lower, word_set
 from askew.english.wordnet import sense, senses
 
 _VISIBLE_KINDS = word_set("artifact organism") | {"natural object", "geological formation", "body of water"}
@@ -23,7 +23,8 @@ _FACTS = word_set(
     "maximum minimum slope angle radius diameter perimeter mass code model make breed gender status subject topic "
     "author deadline quantity unit units result reason cause answer trend rating version frequency proportion pattern "
     "level measure capital probability force pressure density concentration voltage resistance duration fee discount "
-    "income salary budget gap margin type kind category orientation direction scale rank role term heading headline"
+    "income salary budget gap margin type kind category orientation direction scale rank role term heading headline "
+    "dimensions"
 )
 _PRONOUN_FOR = {
     **dict.fromkeys(word_set("man boy guy gentleman father dad king groom"), "he"),
@@ -40,7 +41,8 @@ def _is_under(number: int, kinds: frozenset[str]) -> bool:
 def share_under(phrase: Phrase, kinds: frozenset[str]) -> float:
     """How many of the uses of the phrase's noun name one of these kinds of thing."""
     at = phrase.index(head(phrase))
-    found = senses(lower(phrase[max(at - 1, 0) : at + 1]), "NOUN") or senses(phrase[at].lower, "NOUN")
+    compound = senses(lower(phrase[at - 1 : at + 1]), "NOUN") if at else {}
+    found = compound or senses(dictionary_form(phrase[at].lower), "NOUN")
     return sum(weight for number, weight in found.items() if _is_under(number, kinds))
 
 

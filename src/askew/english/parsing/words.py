@@ -85,6 +85,8 @@ def read_words(spans: Sequence[Span], names: frozenset[Span]) -> Phrase:
         before = found[-1].lower if found else ""
         if f"{before} {text}" in _TWO_WORD_PREPOSITIONS:
             found[-1] = Word(f"{found[-1].text} {span.text}", f"{before} {text}", frozenset({"preposition"}))
+        elif f"{before} {text}" in ("upside down", "inside out"):
+            found[-1] = Word(f"{found[-1].text} {span.text}", f"{before} {text}", frozenset({"adjective"}))
         elif span in names and text not in _CLOSED:
             found.append(Word(span.text, text, _kinds_of_name(text)))
         elif text == "can":
@@ -132,15 +134,17 @@ def _kinds(word: str, tag: str, after_determiner: bool) -> frozenset[str]:
     is_unknown = not senses(word) and not verbs
     ing = word.endswith("ing") and (is_inflected or is_unknown)
     participle = (word.endswith("ed") and (is_inflected or is_unknown)) or _is_irregular_participle(word, tag)
-    may_be_noun = share(word, "NOUN") > 0 and share(word, "ADJ") < 0.7
-    is_noun = share(word, "NOUN") >= (0.5 if ing else _LIKELY) or (is_unknown and not ing and not participle)
+    may_be_noun = share(dictionary_form(word), "NOUN") > 0 and share(word, "ADJ") < 0.7
+    is_noun = share(dictionary_form(word), "NOUN") >= (0.5 if ing else _LIKELY) or (
+        is_unknown and not ing and not participle
+    )
     is_adjective = share(word, "ADJ") >= _LIKELY or (is_unknown and word.endswith(_ADJECTIVE_ENDINGS))
     kinds = {
         "noun": is_noun or (may_be_noun and (tag[:2] == "NN" or after_determiner)),
         "adjective": is_adjective or tag[:2] == "JJ" or word in _MATERIALS or "-" in word,
         "adverb": share(word, "ADV") >= 0.5 or word == "likely",
         "verb": word in verbs,
-        "finite": bool(verbs) and word not in verbs and not ing and (tag in ("VBZ", "VBD") or not may_be_noun),
+        "finite": is_inflected and not ing and (tag in ("VBZ", "VBD") or not may_be_noun),
         "ing": ing,
         "participle": participle,
     }
@@ -153,9 +157,18 @@ def _is_irregular_participle(word: str, tag: str) -> bool:
     return any(word in forms(verb, "VERB").get("VBN", ()) for verb in verbs) and (word not in verbs or tag == "VBN")
 
 
+def dictionary_form(noun: str) -> str:
+    """The dictionary of inflections lacks some plain plurals, such as "bars", whose singular WordNet has."""
+    is_missing = noun.endswith("s") and not noun.endswith(("ss", "us", "is")) and not base_forms(noun, "NOUN")
+    return noun[:-1] if is_missing and senses(noun[:-1], "NOUN") else noun
+
+
 def is_plural(word: Word) -> bool | None:
     """None where the form does not tell."""
-    found = number(word.lower.split()[-1] if word.text.islower() else word.lower)
+    noun = word.lower.split()[-1] if word.text.islower() else word.lower
+    if not word.can_be("name") and dictionary_form(noun) != noun:
+        return True
+    found = number(noun)
     return None if found is None else found == "plural"
 
 

@@ -11,7 +11,7 @@ from askew.rewording.families.form.existence import is_open_place
 
 # "how many more" and "how many times larger" ask for a difference or a ratio, not a count.
 _NO_COUNT = word_set("more fewer less times percent total")
-_UNITS = word_set("measure")  # nobody counts the calories or the hours in a photo
+_COUNTED = frozenset({"physical entity", "group"})  # calories and hours are read off, not counted
 
 
 def how_many(asked: Question) -> Iterator[Draft]:
@@ -28,7 +28,7 @@ def how_many(asked: Question) -> Iterator[Draft]:
             yield question(
                 "there-dropped" if says_there else "there-added", asked.wh, "are" if says_there else "are there", rest
             )
-        if share_under(things, _UNITS) < 0.5 and not has_any(rest, word_set("a an one 1")):
+        if share_under(things, _COUNTED) >= 0.5 and not has_any(rest, word_set("a an one 1")):
             yield request("count-request", "count the", things, rest)
         if is_visible(things) and is_open_place(rest):
             yield question("there-to-see", asked.wh, "can you see", rest)

@@ -14,7 +14,7 @@ _OPEN_PREPOSITIONS = word_set("on near around beside above nearby here") | {"nex
 _NOT_PRESENT = word_set(
     "way chance reason need time room point difference relationship possibility likelihood risk limit use lot more "
     "problem place charge fee cost discount deadline plan winner one increase decrease drop rise change decline sale "
-    "offer"
+    "offer warranty guarantee option"
 )
 _LOCATES = word_set("in on near under behind") | {"next to"}
 _AMOUNTS = word_set("many much more less enough only other else several few multiple numerous various most all both")

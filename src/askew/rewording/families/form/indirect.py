@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from askew.english.parsing.questions import Question, parse_question, wh_phrase_ends
+from askew.english.parsing.questions import Question, parse_question
+from askew.english.parsing.wh import wh_phrase_ends
 from askew.english.parsing.words import BE, MODALS, QUESTION_WORDS, Phrase, has_any, lower, word_set
 from askew.rewording.families.form.draft import Draft, question, request
 

@@ -29,7 +29,11 @@ def topic_first(asked: Question) -> Iterator[Draft]:
     # "what is it" and "how is it" ask for less than "what is the price" and "how is the weather".
     if not asked.rest and ((len(asked.wh) < 2 and lower(asked.wh) != "where") or is_fact(topic)):
         return
-    if not is_noun_phrase(topic) or has_any(asked.wh + asked.rest, _OTHER_PRONOUNS) or has_any(topic, word_set("any")):
+    if (
+        not is_noun_phrase(topic)
+        or has_any(asked.wh + asked.rest, _OTHER_PRONOUNS)
+        or has_any(topic, word_set("any most same"))
+    ):
         return
     stands_for = pronoun(topic)
     if stands_for and _AGREES.get(asked.verb.lower) in (None, stands_for == "they") and not is_superlative(head(topic)):
