@@ -40,7 +40,7 @@ def coverage_of_mean(trials, dialogs, mean, rounds):
     random = np.random.default_rng([dialogs, round(mean * 100)])
     centres = random.beta(mean * 8, (1 - mean) * 8, (trials, dialogs, 1)).clip(1e-6, 1 - 1e-6)
     sums = random.beta(centres, 1 - centres, (trials, dialogs, rounds)).sum(2)
-    low, high = share_interval(sums * TRIALS, np.full(sums.shape, rounds * TRIALS))
+    low, high = share_interval(sums, np.full(sums.shape, rounds), TRIALS)
     return np.mean((low <= mean) & (mean <= high))
 
 

@@ -11,7 +11,7 @@ from askew.analysis.shares import Array, Rate, by_group, rate, share_interval
 from askew.core.dialog import ImageId
 
 RESAMPLES = 2000
-TRIALS = 10
+TRIALS = 10  # a value between 0 and 1 varies less than yes or no does, so it counts as a share of several trials
 MOST_KEPT = 2500  # dialogs, up to which the resamples are drawn once and kept
 
 
@@ -38,8 +38,7 @@ def bounded_mean(values: Iterable[tuple[ImageId, float | None]]) -> Estimate:
     sums, sizes, rounds = by_group((group, value, 1) for group, value in values if value is not None)
     if not rounds:
         return Estimate(None, None, 0)
-    # Such values vary less than yes or no does, so each counts as a share of several trials.
-    low, high = share_interval(np.minimum(sums, sizes) * TRIALS, sizes * TRIALS)
+    low, high = share_interval(np.minimum(sums, sizes), sizes, TRIALS)
     mean = float(sums.sum() / rounds)
     return Estimate(mean, (min(float(low), mean), max(float(high), mean)), rounds)
 

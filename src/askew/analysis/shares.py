@@ -34,12 +34,17 @@ def rate(counts: Iterable[tuple[ImageId, int, int]]) -> Rate:
     return Rate(count, of, count / of, (float(low), float(high)))
 
 
-def share_interval(events: Array, sizes: Array) -> tuple[Array, Array]:
+def share_interval(events: Array, sizes: Array, trials: int = 1) -> tuple[Array, Array]:
     """The last axis of both is the groups; any before it are separate data sets.
 
     As in Korn and Graubard (1998), it is a binomial interval on the effective sample size: the number of independent
-    rounds that would give the variance which is seen between the groups.
+    rounds that would give the variance which is seen between the groups. A round may have a part of an event;
+    it is then taken to vary at least as much as a share of so many `trials`.
     """
+    # Only a group with an event, or where events are the rule one without, says how alike its rounds are.
+    sides = [np.minimum((side > 0).sum(-1), side.sum(-1)) for side in (events, sizes - events)]
+    weight = np.maximum(np.minimum(*sides), 1.0) ** -1.5
+    events, sizes = events * trials, sizes * trials
     groups, total = sizes.shape[-1], sizes.sum(-1)
     share = events.sum(-1) / total
     freedom = max(groups - 1, 1)
@@ -49,9 +54,6 @@ def share_interval(events: Array, sizes: Array) -> tuple[Array, Array]:
     seen *= stdtrit(freedom, 0.975) / ndtri(0.975)  # as few groups show it only roughly
     typical_size = (sizes**2).sum(-1) / total
     assumed = 1 + CORRELATION * (typical_size - 1)
-    # Only a group with an event, or where events are the rule one without, says how alike its rounds are.
-    telling = np.maximum(np.minimum((events > 0).sum(-1), (events < sizes).sum(-1)), 1)
-    weight = telling**-1.5
     effect = weight * assumed + (1 - weight) * np.clip(seen, 1, np.where(typical_size > 1, total, 1))
     return _lower_end(share, total / effect), 1 - _lower_end(1 - share, total / effect)
 
