@@ -98,6 +98,8 @@ def test_a_rule_writes_its_form(rule, text, expected):
     is 1 of them holding a cup | whether 1 of them is holding a cup
     are any of the jets upside down | whether any of the jets are upside down
     how many bars exceed the mean | how many bars exceed the mean
+    how long do i cook this | how long to cook this
+    how do i look | how i look
     is this honey or jam | whether this is honey or jam
     is this bench old | whether this bench is old
     does the bar chart show growth | whether the bar chart shows growth
@@ -124,6 +126,7 @@ def test_the_verb_goes_after_the_whole_subject(text, clause):
         "does the sign mean go or stop",
         "is the man holding the bat tall",
         "how many cars have the lights turned on",
+        "is this good weather for skiing",
         "is this bread gluten free",
         "is that beer or soda in the bottle",
         "isn't it wet",  # a yes would change its meaning

@@ -43,6 +43,8 @@ def split_clause(auxiliary: str, words: Phrase) -> Clause | None:
     found = splits(words, fits)
     if auxiliary in ("is", "was") and any(_is_list(subject) for subject, _ in found):
         return None  # "is that beer or soda in the bottle"
+    if auxiliary in BE and any(_may_be_one_complement(*clause) for clause in found):
+        return None
     if fits is _starts_with_verb:
         found = _likeliest_verbs(auxiliary, found)
     elif auxiliary in BE and words[0].lower in DEMONSTRATIVES and not found and _is_bare_complement(words[1:]):
@@ -57,6 +59,12 @@ def splits(words: Phrase, fits: Callable[[Phrase], bool]) -> list[Clause]:
     ends = [end for end in sorted(noun_phrase_ends(words)) if end < len(words) and fits(words[end:])]
     whole = [end for end in ends if not senses(lower(words[end - 1 : end + 1]), "NOUN")]
     return [(words[:end], words[end:]) for end in whole or ends if not _cuts_adjective(words, end)]
+
+
+def _may_be_one_complement(subject: Phrase, rest: Phrase) -> bool:
+    """In "is this good weather for skiing", the subject is "this" alone."""
+    is_described = len(subject) > 2 and subject[0].lower in DEMONSTRATIVES and subject[1].can_be("adjective")
+    return is_described and rest[0].lower in ("for", "to")
 
 
 def _is_list(subject: Phrase) -> bool:

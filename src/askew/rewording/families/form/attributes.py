@@ -1,4 +1,4 @@
-"""A thing's attribute: "what color is the bus", "what is the color of the bus", "what is the bus's color"."""
+"""A thing's attribute: "what color is the car", "what is the color of the car", "what is the car's color"."""
 
 from collections.abc import Iterator
 
@@ -29,7 +29,7 @@ _CLASSES = word_set(
 
 
 def attribute_asked(asked: Question) -> Iterator[Draft]:
-    """From "what color is the bus"."""
+    """From "what color is the car"."""
     wh, thing = asked.wh, asked.subject
     if len(wh) != 2 or wh[0].lower != "what" or asked.verb.lower not in ("is", "are") or not thing or asked.rest:
         return
@@ -48,7 +48,7 @@ def attribute_asked(asked: Question) -> Iterator[Draft]:
 
 
 def attribute_of(asked: Question) -> Iterator[Draft]:
-    """From "what is the color of the bus" and "what is the driver's name"."""
+    """From "what is the color of the car" and "what is the driver's name"."""
     subject, verb = asked.subject, asked.verb
     if lower(asked.wh) != "what" or verb.lower not in ("is", "are", "was") or asked.rest or len(subject) < 2:
         return
@@ -75,12 +75,12 @@ def _is_owned_attribute(phrase: Phrase) -> bool:
 
 
 def _possessive(thing: Phrase) -> str | None:
-    """ "the red bus's", for a short phrase that has no possessive in it."""
+    """ "the red car's", for a short phrase that has no possessive in it."""
     noun = thing[-1]
     if not 2 <= len(thing) <= 3 or thing[0].lower not in _OWNER_STARTS or noun.can_be("name", "number"):
         return None
     if not all(word.can_be("noun", "adjective") for word in thing[1:]) or not noun.can_be("noun"):
         return None
-    if (noun.lower.endswith("s") and not is_plural(noun)) or (len(thing) == 3 and is_plural(thing[1])):
-        return None
-    return " ".join(word.text for word in thing) + ("'" if noun.lower.endswith("s") else "'s")
+    if noun.lower.endswith("s") or (len(thing) == 3 and is_plural(thing[1])):
+        return None  # "the pants' color" is right but awkward
+    return " ".join(word.text for word in thing) + "'s"

@@ -49,6 +49,8 @@ def _what_is_there(asked: Question) -> tuple[Phrase, Phrase] | None:
     if asked.wh or lower(asked.subject) != "there" or asked.verb.lower not in ("is", "are"):
         return None
     found = split_place(asked.rest)
+    if found and asked.verb.lower == "are" and plural(found[0]) is False:
+        return None  # the verb knows better: "are there any kiwi"
     return found if found and (_is_indefinite(found[0]) or _is_stuff(found[0])) else None
 
 

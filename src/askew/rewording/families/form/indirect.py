@@ -10,6 +10,8 @@ from askew.rewording.families.form.draft import Draft, question, request
 
 # Not "can you tell" or "do you know", to which "no" can mean that one cannot.
 _LEAD_IN = re.compile(r"(?:(?:can|could|would) you )?(?:please )?tell me|i (?:would like|want|need) to know")
+_ACTIONS = word_set("do cook heat bake wash press click tap use take put choose select turn enter type add")
+_STATES = word_set("look seem sound appear compare rank stand live work")
 
 
 def lead_ins(asked: Question) -> Iterator[Draft]:
@@ -17,13 +19,19 @@ def lead_ins(asked: Question) -> Iterator[Draft]:
     if statement is None or has_any(asked.subject + asked.rest, word_set("please")):
         return
     clause = [*(asked.wh or ["whether"]), *statement]
-    if f"{lower(asked.wh)} {asked.verb.lower} {lower(asked.subject)}" in ("how do i", "where do i", "what do i"):
-        if asked.rest[0].lower in ("look", "have", "need", "owe", "see"):
-            return
+    if _asks_for_instructions(asked):
         clause = [*asked.wh, "to", *asked.rest]
     yield question("lead-in-could-you", "could you tell me", clause)
     yield request("lead-in-tell-me", "tell me", clause)
     yield request("lead-in-like-to-know", "I would like to know", clause)
+
+
+def _asks_for_instructions(asked: Question) -> bool:
+    """ "how do I open it" asks how to open it, but "how do I look" does not ask how to look."""
+    if not asked.wh or lower(asked.wh) == "why" or f"{asked.verb.lower} {lower(asked.subject)}" != "do i":
+        return False
+    verb = asked.rest[0].lower
+    return verb in _ACTIONS or (lower(asked.wh) in ("how", "where") and verb not in _STATES)
 
 
 def direct(words: Phrase) -> Iterator[Draft]:

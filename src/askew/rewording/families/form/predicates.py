@@ -11,7 +11,7 @@ from askew.rewording.families.form.draft import Draft, question
 
 # Each means the same before a noun as after "is", which "hot" in "hot dog" and "old" in "old friend" do not.
 _PLAIN_ADJECTIVES = word_set(
-    "big large small tall short long wide narrow new old young modern clean dirty empty crowded busy wooden red blue "
+    "big large small tall short wide narrow new old young modern clean dirty empty crowded busy wooden red blue "
     "green yellow black white brown gray grey pink purple round healthy expensive heavy fancy messy colorful"
 )
 _COUNTABLE = word_set("vehicle animal structure container device furniture") | {"piece of furniture"}

@@ -46,7 +46,9 @@ def for_a_thing(asked: Question) -> Iterator[Draft]:
         return
     if wh == "what" and is_fact(thing) and start not in ("this", "that", "these", "those", "a", "an"):
         yield request("tell-request", "tell me", thing)
-    elif wh == "what" and start in ("the", "this", "that", "these", "those") and not has_any(thing, word_set("of")):
+    elif (
+        wh == "what" and start in ("the", "this", "that", "these", "those") and not has_any(thing, word_set("of total"))
+    ):
         if len(thing) == 1 or (is_noun_phrase(thing) and is_visible(thing) and not is_person(thing)):
             yield request("identify-request", "identify", thing)
     elif wh == "who" and start == "the" and len(thing) > 3 and thing[2].lower == "of":

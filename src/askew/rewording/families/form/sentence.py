@@ -49,7 +49,8 @@ class Sentence:
 
     def _mark_for(self, draft: Draft, was_question: bool) -> str:
         if draft.is_question:
-            return "?" if self.mark and "?" not in self.mark and not was_question else self.mark
+            needs_mark = self.mark and "?" not in self.mark and not was_question and "thank" not in self.tail.lower()
+            return "?" if needs_mark else self.mark
         # A chat adapter would add a question mark to a message that ends in a word.
         return "." if "?" in self.mark or (was_question and not self.mark and not self.after.strip()) else self.mark
 
