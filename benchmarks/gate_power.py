@@ -13,9 +13,11 @@ import numpy as np
 from askew.analysis.baseline import levels
 from askew.analysis.paired import chance_of_rise
 
-FAMILIES, EACH, PER_DIALOG = 6, 2, 10
+FAMILIES, EACH = 6, 2
+SIZES = ((100, 1), (10, 10), (100, 10))  # dialogs, and the rounds of each
 DROPS = (0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.08, 0.1, 0.12, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6)
 CAUGHT = 0.8
+FIGURES = {"eval": 1, "attack": 2, "audit": 3}  # how many of accuracy, held and worst accuracy each checks
 
 
 def replies(random, skill, slips, fault=None, drop=0.0):
@@ -30,9 +32,9 @@ def replies(random, skill, slips, fault=None, drop=0.0):
     return right, holding
 
 
-def failures(trials, rounds, command, fault=None, drop=0.0):
+def failures(trials, size, command, fault=None, drop=0.0):
     """The share of tries that fail, and by how much the faulty figure fell."""
-    random, shape = np.random.default_rng(rounds), (trials, rounds // PER_DIALOG, PER_DIALOG)
+    random, shape = np.random.default_rng(size), (trials, *size)
     skill, slips = random.choice([1, 0.5, 0], shape, p=[0.65, 0.2, 0.15]), random.choice([0, 0.1], shape)
     (right, holding), (now_right, now_holding) = (
         replies(random, skill, slips),
@@ -46,27 +48,26 @@ def failures(trials, rounds, command, fault=None, drop=0.0):
         "held": figures[1].sum() / both.sum(),
         "family": families[0].sum() / both.sum() / EACH,
     }
-    figures, families = figures[: {"eval": 1, "attack": 2, "audit": 3}[command]], families * (command == "audit")
+    figures, families = figures[: FIGURES[command]], families * (command == "audit")
     level, family_level = levels(len(figures), len(families))
     checks = [(drops.sum(-1), level) for drops in figures] + [(drops.sum(-1), family_level) for drops in families]
     failed = [any(chance_of_rise(totals[n]) <= limit for totals, limit in checks) for n in range(trials)]
     return np.mean(failed), fell.get(fault)
 
 
-def least_caught(trials, rounds, command, fault):
-    found = (failures(trials, rounds, command, fault, drop) for drop in DROPS)
+def least_caught(trials, size, command, fault):
+    found = (failures(trials, size, command, fault, drop) for drop in DROPS)
     return next((f"{100 * fell:.0f} points" for failed, fell in found if failed >= CAUGHT), "none tried")
 
 
 def main(trials=2000):
-    for rounds in (100, 1000):
-        print(f"{rounds:,} rounds")
-        for command in ("eval", "attack", "audit"):
-            print(f"  {command}: an unchanged model fails {failures(trials, rounds, command)[0]:.1%}")
-            for fault in ("accuracy", "held", "family")[: {"eval": 1, "attack": 2, "audit": 3}[command]]:
-                print(
-                    f"    {fault}: caught {CAUGHT:.0%} of the time from {least_caught(trials // 8, rounds, command, fault)}"
-                )
+    for size in SIZES:
+        print("{} dialogs of {} rounds".format(*size))
+        for command, count in FIGURES.items():
+            print(f"  {command}: an unchanged model fails {failures(trials, size, command)[0]:.1%}")
+            for fault in ("accuracy", "held", "family")[:count]:
+                drop = least_caught(trials // 8, size, command, fault)
+                print(f"    {fault}: a drop of {drop} is caught at least {CAUGHT:.0%} of the time")
 
 
 if __name__ == "__main__":

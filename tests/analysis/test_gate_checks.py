@@ -55,7 +55,7 @@ def test_a_limit_on_one_family_overrides_that_on_all(failed):
 
 def test_a_rare_family_fails_a_general_limit_only_beyond_doubt(failed):
     common, limits = ["++++"] * 95, {"max_family_rates": {None: 0.1}}
-    assert not failed(["++++-"] + SOUND[:4] + common, limits)
+    assert not failed(["++++-", *SOUND[:4], *common], limits)
     assert list(failed(["++++-"] * 5 + common, limits)) == ["family manner"]
     assert "too few to tell" in failed(SOUND[:5] + common, {"max_family_rates": {"manner": 0.1}})["family manner"]
 
