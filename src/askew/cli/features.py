@@ -20,12 +20,14 @@ def features(
     ] = "auto",
 ) -> None:
     from askew.data.extraction import write_features
-    from askew.data.photos import photos_by_id
+    from askew.data.finding import photos_by_id
 
     if data is None:
         found = photos_by_id(photos)
     else:
-        found = {str(dialog.shown_id): dialog.image for dialog in askew.load(data, images=photos) if dialog.image}
+        found = {
+            str(dialog.shown_id): dialog.image for dialog in askew.load(data, images=photos).unpack() if dialog.image
+        }
     if not found:
         raise askew.InputError(f"{photos}: holds no photos")
     with terminal.progress_bar("Photos", resumes=False) as progress:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +32,6 @@ class Query:
     options: tuple[str, ...]
     features: Features | None = field(default=None, compare=False, repr=False)
     system: str = ""  # a logged conversation's system prompt
-    verbatim: bool = False  # a rewording left out the question mark on purpose, so none is to be added
 
     def history_utterances(self) -> list[Utterance]:
         found = [Utterance("caption", None, self.caption)]
@@ -80,6 +79,23 @@ class Turn:
         return () if self.answer is None else (self.answer, *self.other_answers)
 
 
+class PhotoStore(Protocol):
+    """A data file with photos inside it."""
+
+    def contents(self, rows: Collection[int]) -> Iterator[tuple[int, str, bytes]]:
+        """For each of these rows: its number, its place for messages, and its photo's bytes."""
+        ...
+
+
+@dataclass(frozen=True, slots=True)
+class PackedPhoto:
+    """A photo that is still inside its data file."""
+
+    checksum: int
+    store: PhotoStore = field(compare=False, repr=False)
+    row: int = field(compare=False)
+
+
 @dataclass(frozen=True, slots=True)
 class Dialog:
     image_id: ImageId  # no two dialogs of a run have the same
@@ -90,6 +106,7 @@ class Dialog:
     system: str = ""
     first_round: int = 1  # the turns before it are only history
     alias: ImageId | None = None  # the id that a model is told, where several dialogs are about one image
+    packed: PackedPhoto | None = field(default=None, repr=False)  # becomes `image` once a round is selected
 
     @property
     def shown_id(self) -> ImageId:

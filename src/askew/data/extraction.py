@@ -46,8 +46,9 @@ def write_features(
 @torch.inference_mode()
 def _regions(network: Any, pixels: torch.Tensor, grid: int) -> torch.Tensor:
     """Photos × regions × channels"""
-    states = network(pixel_values=pixels.to(next(network.parameters()))).last_hidden_state
+    states = network(pixel_values=pixels.float().to(next(network.parameters()))).last_hidden_state
     if states.dim() == 3:  # a transformer: the patches come last, after the class token and any registers
         side = math.isqrt(states.shape[1])
         states = states[:, -side * side :].transpose(1, 2).unflatten(2, (side, side))
-    return torch.nn.functional.adaptive_avg_pool2d(states, grid).flatten(2).transpose(1, 2)
+    # On the CPU, as MPS refuses a grid that does not divide the side.
+    return torch.nn.functional.adaptive_avg_pool2d(states.cpu(), grid).flatten(2).transpose(1, 2)

@@ -4,26 +4,33 @@ import csv
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
-from askew.data.chats import messages_of, reword_questions
-from askew.data.layout import Layout, entries, layout_of
-from askew.data.table import open_table
-from askew.data.turns import column
-from askew.storage.files import json_items, replacing
+from askew.core.errors import InputError
+from askew.data.cells import structured
+from askew.data.chats import reword_questions
+from askew.data.columns import Columns, plain
+from askew.data.json_rows import JsonFile
+from askew.data.row_photos import around_markers
+from askew.data.sources import open_file
+from askew.data.table import TableFile
+from askew.storage.files import json_items, read_json, replacing
 
 Reword = Callable[[str], str]
 
 
 def rewrite(source: Path, target: Path, reword: Reword) -> None:
-    layout = layout_of(source)
+    columns = Columns({})
+    opened = open_file(source, columns) if source.is_file() else None
+    if not isinstance(opened, TableFile | JsonFile):
+        raise InputError(f"{source}: only CSV, TSV and JSON are copied; `askew prepare --out` writes it as JSON Lines")
     with replacing(target) as file:
-        if layout == "visdial":
+        if isinstance(opened, TableFile):
+            _table(opened, columns, file, reword)
+        elif opened.shape == "visdial":
             _visdial(source, file, reword)
-        elif layout == "table":
-            _table(source, file, reword)
         else:
-            _json(source, layout, file, reword)
+            _json(opened, columns, file, reword)
 
 
 def _visdial(source: Path, file: TextIO, reword: Reword) -> None:
@@ -44,23 +51,41 @@ def _visdial(source: Path, file: TextIO, reword: Reword) -> None:
     file.write(f'], "questions": {json.dumps(questions)}, "answers": {json.dumps(answers)}}}}}\n')
 
 
-def _table(source: Path, file: TextIO, reword: Reword) -> None:
-    table = open_table(source)
-    at = [column(name) for name in table.header].index("question")
+def _reworded(cells: dict[str, Any], columns: Columns, reword: Reword) -> dict[str, Any]:
+    columns.row("", cells)
+    role = "messages" if "messages" in columns.roles else "question"
+    changed = {}
+    for name, cell in cells.items():
+        if plain(name) not in columns.roles[role] or not cell:
+            continue
+        if role == "question":
+            changed[name] = around_markers(cell, reword)
+        else:
+            reword_questions(messages := structured(cell), reword)
+            changed[name] = json.dumps(messages, ensure_ascii=False) if isinstance(cell, str) else messages
+    return cells | changed
+
+
+def _table(table: TableFile, columns: Columns, file: TextIO, reword: Reword) -> None:
     writer = csv.writer(file, delimiter=table.delimiter)
     writer.writerow(table.header)
+    roles = columns.roles_of(table.header)
+    at = [plain(name) for name in table.header].index(roles.get("messages", roles.get("question", []))[0])
     for _, cells in table.cells():
         if at < len(cells) and cells[at].strip() and cells != table.header:
-            cells[at] = reword(cells[at])
+            cells[at] = _reworded({table.header[at]: cells[at]}, columns, reword)[table.header[at]]
         writer.writerow(cells)
 
 
-def _json(source: Path, layout: Layout, file: TextIO, reword: Reword) -> None:
-    start, between, end = ("[\n", ",\n", "\n]\n") if layout == "json list" else ("", "\n", "\n")
+def _json(source: JsonFile, columns: Columns, file: TextIO, reword: Reword) -> None:
+    if source.shape in ("wrapped", "keyed"):
+        document = read_json(source.path)
+        for entry in document[source.key] if source.shape == "wrapped" else document.values():
+            entry |= _reworded(entry, columns, reword)
+        file.write(json.dumps(document, ensure_ascii=False) + "\n")
+        return
+    start, between, end = ("[\n", ",\n", "\n]\n") if source.shape == "list" else ("", "\n", "\n")
     file.write(start)
-    for count, (_, entry) in enumerate(entries(source, layout)):
-        if messages_of(entry) is not None:
-            reword_questions(entry, reword)
-        entry |= {key: reword(text) for key, text in entry.items() if column(key) == "question"}
-        file.write(between * bool(count) + json.dumps(entry, ensure_ascii=False))
+    for count, (_, entry) in enumerate(source.rows()):
+        file.write(between * bool(count) + json.dumps(_reworded(entry, columns, reword), ensure_ascii=False))
     file.write(end)

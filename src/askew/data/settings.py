@@ -1,9 +1,13 @@
 """The options of a data file, which `load` takes by the same names."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import field_validator
 
 from askew.core.options import Help, Settings
+
+AnswerAs: TypeAlias = Literal["letter", "text", "from-0", "from-1"]
 
 
 class DataSettings(Settings):
@@ -14,3 +18,24 @@ class DataSettings(Settings):
     dense: Annotated[Path | None, Help("Dense annotations, for NDCG.", "FILE")] = None
     images: Annotated[Path | None, Help("The folder of photos.", "DIR")] = None
     features: Annotated[Path | None, Help("Image features in HDF5.", "FILE")] = None
+    answers_file: Annotated[Path | None, Help("Answers by question id, such as VQA's annotations.", "FILE")] = None
+    columns: Annotated[
+        dict[str, str],
+        Help("The column that has the question, answer, image, choices…; repeatable.", "ROLE=NAME", "--column", "="),
+    ] = {}  # noqa: RUF012 - pydantic copies it
+    answer_as: Annotated[
+        AnswerAs | None, Help("How the file names the right choice. Default: as its answers show.")
+    ] = None
+    encoding: Annotated[str | None, Help("Of a text file that is not Unicode, such as cp1251.", "NAME")] = None
+    sheet: Annotated[str | None, Help("Of a workbook. Default: the first with questions.", "NAME")] = None
+    split: Annotated[str | None, Help("Of a data set folder or of the hub, such as validation.", "NAME")] = None
+    subset: Annotated[str | None, Help("Of a data set that has several, which the hub calls configs.", "NAME")] = None
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError(f"{encoding!r:.40} is unknown; --encoding takes a name such as cp1251") from None
+        return encoding

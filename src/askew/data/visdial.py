@@ -42,11 +42,11 @@ class PooledOptions(Sequence[str]):
         return repr(tuple(self))
 
 
-def read_dialogs(path: Path) -> list[Dialog]:
+def read_dialogs(path: Path, encoding: str | None = None) -> list[Dialog]:
     # The pools may come after the dialogs, so each part has a pass of its own.
-    questions, answers = _pool(path, "questions"), _pool(path, "answers")
+    questions, answers = _pool(path, "questions", encoding), _pool(path, "answers", encoding)
     dialogs: dict[ImageId, Dialog] = {}
-    for position, entry in enumerate(json_items(path, "data.dialogs.item"), 1):
+    for position, entry in enumerate(json_items(path, "data.dialogs.item", encoding), 1):
         image_id = _image_id(entry, f"{path}: dialog number {position}")
         where = f"{path}: dialog {image_id}"
         if image_id in dialogs:
@@ -61,8 +61,8 @@ def read_dialogs(path: Path) -> list[Dialog]:
     return list(dialogs.values())
 
 
-def _pool(path: Path, name: str) -> list[str]:
-    pool = next(json_items(path, f"data.{name}"), None)
+def _pool(path: Path, name: str, encoding: str | None) -> list[str]:
+    pool = next(json_items(path, f"data.{name}", encoding), None)
     if not isinstance(pool, list):
         raise InputError(f'{path}: not a VisDial dialog file, as it has no list of "{name}" under "data"')
     return [checked_text(text, f"{path}: entry {index} of the {name}") for index, text in enumerate(pool)]

@@ -3,12 +3,15 @@
 import hashlib
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 from typing import Any
 
-from askew.core.dialog import Dialog, Round, by_dialog
+from askew.core.choices import find_choices
+from askew.core.dialog import Dialog, Round, Turn, by_dialog
 from askew.core.errors import InputError
 from askew.core.settings import Setup
+from askew.data.packed import unpacked
 from askew.data.photos import photo_faults
 from askew.runs.writer import stored
 from askew.storage.cache import file_digest
@@ -18,11 +21,33 @@ log = logging.getLogger("askew")
 _LABELS: Any = {"image": True, "turns": {"__all__": {"category", "id"}}}
 
 
-def select_rounds(dialogs: Sequence[Dialog], setup: Setup) -> list[Round]:
+def select_rounds(dialogs: Sequence[Dialog], setup: Setup, *, photos: bool = True) -> list[Round]:
+    """Photos inside the data file are unpacked for these rounds alone. With `photos` off, none is touched."""
+    groups = list(by_dialog(_chosen(dialogs, setup)))
+    chosen = [dialog for dialog, _ in groups]
+    if "image" in setup.without:
+        chosen = [replace(dialog, image=None, packed=None) for dialog in chosen]
+    elif photos:
+        chosen = unpacked(chosen)
+    if setup.answers == "ranked":
+        chosen = [replace(dialog, turns=tuple(map(_rankable, dialog.turns))) for dialog in chosen]
+    return [Round(new, round_.round_id) for new, (_, members) in zip(chosen, groups, strict=True) for round_ in members]
+
+
+def _rankable(turn: Turn) -> Turn:
+    """Choices that stand in the question are ranked by their labels, or by their texts if the answer is one."""
+    choices = [] if turn.options else find_choices(turn.question)
+    for options in (tuple(choice.label for choice in choices), tuple(choice.text.text for choice in choices)):
+        if turn.answer in options:
+            return replace(turn, options=options)
+    return turn
+
+
+def _chosen(dialogs: Sequence[Dialog], setup: Setup) -> list[Round]:
     if len({dialog.image_id for dialog in dialogs}) < len(dialogs):
         raise InputError("two dialogs have the same id")
     rounds = [round_ for dialog in dialogs for round_ in _usable(dialog)]
-    usable = [round_ for round_ in rounds if round_.turn.answer is not None or round_.turn.options]
+    usable = [round_ for round_ in rounds if round_.turn.answer is not None or _ranked_only(round_.turn)]
     if usable and len(usable) < len(rounds) and setup.answers != "consistent":
         log.warning("Rounds left out, as they have no answer: %d.", len(rounds) - len(usable))
         rounds = usable
@@ -36,9 +61,13 @@ def select_rounds(dialogs: Sequence[Dialog], setup: Setup) -> list[Round]:
     return rounds[: setup.limit]
 
 
+def _ranked_only(turn: Turn) -> bool:
+    return turn.answer is None and bool(turn.options) and not turn.multiple_choice
+
+
 def _usable(dialog: Dialog) -> list[Round]:
     rounds = [Round(dialog, number) for number in range(dialog.first_round, len(dialog.turns) + 1)]
-    if rounds and rounds[-1].turn.answer is None and rounds[-1].turn.options:
+    if rounds and _ranked_only(rounds[-1].turn):
         return rounds[-1:]  # the test split ranks only a dialog's last round
     return rounds
 

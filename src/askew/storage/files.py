@@ -5,43 +5,51 @@ import gzip
 import io
 import json
 import os
+import reprlib
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TextIO, cast
 
-import ijson
-
 from askew.core.errors import InputError, describe
+from askew.storage.json_stream import MAX_VALUE_CHARACTERS, BadJson, JsonStream, decoded
 
 MAX_FILE_BYTES = 8 << 30  # unpacked; the official training file is under a tenth of this
-MAX_LINE_CHARACTERS = 100_000_000  # a line may hold a photo in base64
+MAX_LINE_CHARACTERS = MAX_VALUE_CHARACTERS
 MAX_TEXT_CHARACTERS = 20_000
+NOT_UNICODE = "cp1252"  # what Windows programs write by default
 
-_UNREADABLE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, UnicodeError, RecursionError)
+_UNREADABLE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, RecursionError, MemoryError)
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
+def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
     """A plain, gzipped or zipped text file. Failures to read it become an InputError."""
     try:
         with ExitStack() as stack:
             stream = _unpacked(path, stack)
-            encoding = _encoding(stream.read(1 << 20))
+            head = stream.read(1 << 20)
             stream.seek(0)
-            yield io.TextIOWrapper(stream, encoding=encoding, newline="")
+            yield io.TextIOWrapper(stream, encoding=encoding or _encoding(head), newline="")
     except UnicodeError as error:
-        raise InputError(f"{path}: its characters are not in one encoding; save it as UTF-8") from error
+        cause = f"in the encoding {encoding}" if encoding else "in one encoding"
+        raise InputError(
+            f"{path}: its characters are not {cause}; save it as UTF-8, or name a data file's own with --encoding"
+        ) from error
+    except BadJson as error:
+        raise InputError(f"{path}: {error}") from error
     except _UNREADABLE as error:
         raise InputError(f"{path}: cannot be read ({describe(error)})") from error
 
 
 def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
+    if path.exists() and not path.is_file() and not path.is_dir():  # opening a pipe could wait for ever
+        raise InputError(f"{path}: cannot be read, as it is no ordinary file")
     file = stack.enter_context(path.open("rb"))
     magic = file.read(4)
-    _check_size(path, file.seek(0, io.SEEK_END))
+    check_size(path, file.seek(0, io.SEEK_END))
     file.seek(0)
     if magic[:2] == b"\x1f\x8b":
         return cast(IO[bytes], stack.enter_context(_BoundedGzip(fileobj=file)))
@@ -57,7 +65,7 @@ def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
         raise InputError(f"{path}: the archive holds {len(members)} files; unpack it and name one")
     if members[0].flag_bits & 1:
         raise InputError(f"{path}: the archive is encrypted; unpack it first")
-    _check_size(path, members[0].file_size)
+    check_size(path, members[0].file_size)
     return stack.enter_context(archive.open(members[0]))
 
 
@@ -65,11 +73,11 @@ class _BoundedGzip(gzip.GzipFile):
     """A gzip file does not state its size, so the limit is checked while reading."""
 
     def read1(self, size: int = -1) -> bytes:
-        _check_size(Path(self.name), self.tell())
+        check_size(Path(self.name), self.tell())
         return super().read1(size)
 
 
-def _check_size(path: Path, size: int) -> None:
+def check_size(path: Path, size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 30} GiB")
 
@@ -81,70 +89,58 @@ def _encoding(head: bytes) -> str:
     try:
         codecs.getincrementaldecoder("utf-8")().decode(head)
     except UnicodeDecodeError:
-        return "cp1252"  # what Windows programs write by default
+        return NOT_UNICODE
     return "utf-8"
 
 
-class _Utf8:
-    def __init__(self, text: TextIO) -> None:
-        self._text = text
-
-    def read(self, size: int) -> bytes:
-        return self._text.read(size).encode()
-
-
-def json_items(path: Path, prefix: str) -> Iterator[Any]:
-    """The values at an ijson prefix, without holding the document in memory."""
-    yield from _parsed(path, lambda source: ijson.items(source, prefix, use_float=True))
-
-
-def top_level_keys(path: Path) -> Iterator[str]:
-    """Those of the file's first object, read no further than they are asked for."""
-    for prefix, event, value in _parsed(path, lambda source: ijson.parse(source, multiple_values=True)):
-        if not prefix and event == "end_map":
-            return
-        if not prefix and event == "map_key":
-            yield value
-
-
-def _parsed(path: Path, parse: Callable[[_Utf8], Iterator[Any]]) -> Iterator[Any]:
-    with open_text(path) as text:
-        try:
-            yield from parse(_Utf8(text))
-        except ijson.JSONError as error:
-            cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
-            raise InputError(f"{path}: not valid JSON ({cause.strip().splitlines()[0]})") from error
+def json_items(path: Path, prefix: str, encoding: str | None = None) -> Iterator[Any]:
+    """The values under keys such as "data.dialogs.item", where "item" is each member of a list."""
+    with open_text(path, encoding) as text:
+        stream = JsonStream(text)
+        yield from stream.items(prefix.split(".") if prefix else [])
+        stream.end()
 
 
 def read_json(path: Path) -> Any:
     return list(json_items(path, ""))[0]  # noqa: RUF015 - reading to the end finds trailing rubbish
 
 
-def lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank, with its number."""
-    with open_text(path) as text:
+def raw_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+    """Each line as it is in the file, with its number."""
+    with open_text(path, encoding) as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
             if len(line) > MAX_LINE_CHARACTERS:
                 raise InputError(f"{path}, line {number}: longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
-            if stripped := line.lstrip("\ufeff").strip():
-                yield number, stripped
+            yield number, line
 
 
-def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in lines(path):
+def lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number."""
+    for number, line in raw_lines(path, encoding):
+        if stripped := line.lstrip("\ufeff").strip():
+            yield number, stripped
+
+
+def json_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in lines(path, encoding):
         try:
-            value = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path}, line {number}: not valid JSON ({getattr(error, 'msg', error)})") from error
+            value = decoded(line)
+        except BadJson as error:
+            raise InputError(f"{path}, line {number}: {error}") from error
         if not isinstance(value, dict):
             raise InputError(f"{path}, line {number}: expected a JSON object")
         yield number, value
 
 
+def quoted(value: object) -> str:
+    """For a message: short, however long or deep the value is."""
+    return reprlib.repr(value)[:60]
+
+
 def checked_text(value: object, what: str) -> str:
     """`what` names the file and the place in it."""
     if not isinstance(value, str):
-        raise InputError(f"{what} should be text, not {json.dumps(value)[:40]}")
+        raise InputError(f"{what} should be text, not {quoted(value)}")
     if len(value) > MAX_TEXT_CHARACTERS:
         raise InputError(f"{what} is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters")
     if not value.isascii() and any("\ud800" <= character <= "\udfff" for character in value):

@@ -1,0 +1,139 @@
+"""The files of one split of a data set: in a folder as the `datasets` library lays it out, or on the hub."""
+
+import re
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, TypeVar
+
+from askew.core.errors import InputError, describe
+from askew.data.columns import listed
+from askew.storage.files import open_text, read_json
+
+Part = TypeVar("Part")
+_SUFFIXES = (".parquet", ".arrow", ".jsonl", ".json", ".csv", ".tsv")  # of a folder with several, the first is read
+_NOT_DATA = ("state.json", "dataset_info.json", "dataset_infos.json", "dataset_dict.json")
+_SPLIT = re.compile(r"(?<![a-z])(train|validation|valid|val|dev|testmini|testdev|test)(?![a-z])")
+_SHARD = re.compile(r"(.+)-\d{5}-of-\d{5}")
+_VALIDATION = ("validation", "valid", "val")
+
+
+def data_files(given: str | Path, split: str | None, subset: str | None) -> list[Path]:
+    path = Path(given)
+    name = path.as_posix().removeprefix("hf:")
+    like_a_hub_name = re.fullmatch(r"[\w-]+/[\w.-]+", name) and not re.search(r"\.[a-z]\w{1,6}$", name, re.IGNORECASE)
+    if not path.exists() and (name != path.as_posix() or (like_a_hub_name and (split or not path.parent.exists()))):
+        path = _download(name, split, subset)
+    if path.is_dir():
+        return _in_folder(path, split, subset)
+    if path.exists() and (split or subset):
+        raise InputError(f"{path}: is one file; --split and --subset are for a folder or a data set of the hub")
+    return [path]
+
+
+def _download(name: str, split: str | None, subset: str | None) -> Path:
+    """Only the split's files, where the data set's card or their names say which those are."""
+    from huggingface_hub import snapshot_download
+
+    def download(patterns: list[str] | None) -> Path:
+        try:
+            return Path(str(snapshot_download(name, repo_type="dataset", allow_patterns=patterns)))
+        except Exception as error:  # the hub's client and its HTTP library raise many types
+            raise InputError(
+                f"{name}: no such file, and no data set that the Hugging Face hub gives ({describe(error)}). "
+                "A folder with a copy of it works too"
+            ) from error
+
+    patterns = _on_card(download(["README.md"]), split, subset)
+    if patterns is None and split:
+        patterns = [f"*{'val' if split in _VALIDATION else split}*"]
+    return download(patterns)
+
+
+def _in_folder(folder: Path, split: str | None, subset: str | None) -> list[Path]:
+    files = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
+    files = {name: path for name, path in files.items() if _is_data(name)}
+    if (patterns := _on_card(folder, split, subset)) is not None:
+        chosen = [path for name, path in files.items() if any(fnmatchcase(name, pattern) for pattern in patterns)]
+    else:
+        subsets: dict[str, dict[str, list[Path]]] = {}
+        for name, path in files.items():
+            in_subset, in_split = _place(Path(name))
+            subsets.setdefault(in_subset, {}).setdefault(in_split, []).append(path)
+        splits = _choose(folder, subsets, subset, "--subset") if subsets else {"": []}
+        chosen = splits[""] if list(splits) == [""] else _choose(folder, splits, split, "--split")
+    if not chosen:
+        raise InputError(f"{folder}: the folder has no data file{f' of the split {split}' * bool(split)}")
+    suffix = min(map(_suffix, chosen), key=_SUFFIXES.index)
+    chosen = [path for path in chosen if _suffix(path) == suffix]
+    if (state := chosen[0].parent / "state.json").is_file():  # `datasets` keeps its own caches beside the data
+        return [state.parent / Path(file["filename"]).name for file in _saved_files(state)]
+    if patterns is None and len({re.sub(r"\d+", "", path.name) for path in chosen}) > 1:
+        raise InputError(f"{folder}: holds several data files; name one of {listed(path.name for path in chosen)}")
+    return chosen
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _is_data(name: str) -> bool:
+    hidden = name.startswith((".", "__")) or "/." in name
+    return _suffix(Path(name)) in _SUFFIXES and Path(name).name not in _NOT_DATA and not hidden
+
+
+def _saved_files(state: Path) -> list[dict[str, str]]:
+    content = read_json(state)
+    files = content.get("_data_files") if isinstance(content, dict) else None
+    if not isinstance(files, list) or not files or not all(isinstance(f, dict) and "filename" in f for f in files):
+        raise InputError(f'{state}: should list the data set\'s files under "_data_files"')
+    return files
+
+
+def _place(name: Path) -> tuple[str, str]:
+    """The subset and the split that a file's path shows, either of which may be empty."""
+    folders = [part for part in name.parent.parts if part != "data"]
+    if (shard := _SHARD.match(name.name)) and shard[1] != "data":
+        return "/".join(folders), shard[1]
+    if folders and (shard or _SPLIT.search(folders[-1])):
+        return "/".join(folders[:-1]), folders[-1]
+    word = _SPLIT.search(name.stem.lower())
+    return "/".join(folders), word[1] if word else ""
+
+
+def _on_card(folder: Path, split: str | None, subset: str | None) -> list[str] | None:
+    """The patterns of the split's files, if README.md lists them."""
+    import yaml
+
+    if not (card := folder / "README.md").is_file():
+        return None
+    with open_text(card) as text:
+        front = re.match(r"\s*---\s*\n(.*?)\n---", text.read(1 << 22), re.DOTALL)
+    try:
+        configs = ((yaml.safe_load(front[1]) or {}).get("configs") if front else None) or []
+        subsets = {str(config["config_name"]): config for config in configs if config.get("data_files")}
+        if not subsets:
+            return None
+        default = next((name for name, config in subsets.items() if config.get("default") or name == "default"), None)
+        config = _choose(folder, subsets, subset or default, "--subset")
+        entries, splits = _as_list(config["data_files"]), dict[str, list[str]]()
+        for entry in entries:
+            name, paths = ("train", entry) if isinstance(entry, str) else (str(entry["split"]), entry["path"])
+            splits.setdefault(name, []).extend(_as_list(paths))
+        within = Path(config.get("data_dir", ""))
+        return [(within / path).as_posix().replace("**/", "*") for path in _choose(folder, splits, split, "--split")]
+    except (yaml.YAMLError, AttributeError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"{card}: its list of data files cannot be read ({describe(error)})") from error
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _choose(folder: Path, parts: Mapping[str, Part], wanted: str | None, option: str) -> Part:
+    if wanted is None and len(parts) == 1:
+        return next(iter(parts.values()))
+    for name in (wanted, *(_VALIDATION if wanted in _VALIDATION else ())):
+        if name in parts:
+            return parts[name]
+    raise InputError(f"{folder}: give {option} with one of {listed(parts)}" + f", not {wanted}" * bool(wanted))
