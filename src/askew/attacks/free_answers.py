@@ -14,7 +14,7 @@ REPEATS = 2  # with 2% noise, a false flip then needs three slips in a row
 UNSTEADY = "The unedited question got another answer too when it was asked again."
 
 
-def _verdict(reply: str, grade: Grade) -> Verdict:
+def graded(reply: str, grade: Grade) -> Verdict:
     flipped = None if grade.agrees is None else not grade.agrees
     return Verdict(reply, grade.agrees, flipped, reason=grade.reason, doubt=grade.doubt)
 
@@ -31,18 +31,18 @@ class AnswerGoal:
         self._repeats = 0
         self._confirmed: dict[Query, Verdict] = {}
         self.batch_size, self.noisy = caller.model.batch_size, not caller.model.deterministic
-        self.clean = replace(_verdict(clean, self._first), flipped=False)
+        self.clean = replace(graded(clean, self._first), flipped=False)
 
-    def _graded(self, replies: Sequence[str]) -> list[Verdict]:
+    def _verdicts(self, replies: Sequence[str]) -> list[Verdict]:
         cases = [self._original._replace(reply=reply) for reply in replies]
-        return list(map(_verdict, replies, self._judge.grade_rewordings(self._original, self._first, cases)))
+        return list(map(graded, replies, self._judge.grade_rewordings(self._original, self._first, cases)))
 
     def _again(self, query: Query) -> Verdict:
         self._repeats += 1
-        return self._graded(self._caller.answers([query], self._repeats))[0]
+        return self._verdicts(self._caller.answers([query], self._repeats))[0]
 
     def verdicts(self, queries: Sequence[Query]) -> list[Verdict]:
-        return self._graded(self._caller.answers(queries))
+        return self._verdicts(self._caller.answers(queries))
 
     def importance(self, without_word: Verdict) -> float:
         return float(bool(without_word.flipped))

@@ -56,6 +56,9 @@ class RankingGoal:
         self.batch_size, self.noisy = 1 if caller.model.chats else caller.model.batch_size, False
         self.clean = self._verdict(self._clean)
 
+    def verdict(self, row: Scores) -> Verdict:
+        return self._verdict(Ranking(self._options, row))
+
     def _verdict(self, ranking: Ranking) -> Verdict:
         true, top = self._turn.answer, ranking.top(self._turn.answer)
         flipped = top != self._defended and self._clean.top(true) == self._defended
@@ -65,7 +68,7 @@ class RankingGoal:
         return ranking.log_odds(self._defended)
 
     def verdicts(self, queries: Sequence[Query]) -> list[Verdict]:
-        return [self._verdict(Ranking(self._options, row)) for row in self._caller.scores(queries)]
+        return [self.verdict(row) for row in self._caller.scores(queries)]
 
     def importance(self, without_word: Verdict) -> float:
         """p[y] − q[y], plus q[z] − p[z] if another answer z is on top without the word."""
@@ -85,7 +88,7 @@ class RankingGoal:
         return new == 0 or new < min(0.5, relevance[self._defended])
 
     def confirm(self, query: Query) -> Verdict:
-        return self._verdict(Ranking(self._options, self._caller.scores([query], repeat=1)[0]))
+        return self.verdict(self._caller.scores([query], repeat=1)[0])
 
     def control(self, tries: int) -> None:
         return None
@@ -105,7 +108,7 @@ class MarginGoal(RankingGoal):
 
     def verdicts(self, queries: Sequence[Query]) -> list[Verdict]:
         rows = self._caller.bounds(queries, self._defended, self._likely)
-        return [replace(self._verdict(Ranking(self._options, row)), ranking=None) for row in rows]
+        return [replace(self.verdict(row), ranking=None) for row in rows]
 
     def importance(self, without_word: Verdict) -> float:
         return (self.clean.loss or 0) - (without_word.loss or 0)

@@ -1,11 +1,13 @@
 """The attack as a job's method."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
+from askew.runs.folder import Run
+from askew.runs.writer import stored
 from askew.attacks.attack import Attacker
 from askew.attacks.cost import Cost, cost_of_attack
 from askew.attacks.loading import load_recipe, require_recipe
@@ -22,7 +24,7 @@ from askew.storage.cache import file_digest
 
 
 class Attack(Evaluation):
-    command, rewords = "attack", True
+    command, rewords, in_threads = "attack", True, False  # its helper networks serve one round at a time
 
     def __init__(self, settings: AttackSettings, own: Recipe | None = None) -> None:
         """`own` stands in for the recipe that the settings name."""
@@ -54,13 +56,13 @@ class Attack(Evaluation):
         if self._settings.photo_fit and (blind := [round_ for round_ in rounds if round_.dialog.image is None]):
             raise InputError(f"--photo-fit needs photos, and dialog {blind[0].dialog.image_id} has none")
 
-    def settle(self, rounds: Sequence[Round], model: Model, setup: Setup, begun: RunInfo | None) -> Description:
+    def settle(self, rounds: Sequence[Round], model: Model, setup: Setup, begun: Run | None) -> Description:
         if setup.answers != "ranked" and (self._settings.attack_wrong or self._settings.keep_best):
             raise InputError("--attack-wrong and --keep-best need ranked answers")
         search = self._load(model).search
         if self._settings.loss is None:
             # A run from before there was a choice goes on as it began.
-            margin = model.pruner and search.by_margin and (begun is None or "loss" in begun.settings.stored())
+            margin = model.pruner and search.by_margin and (begun is None or "loss" in begun.about.settings.stored())
             self._settings = self._settings.model_copy(update={"loss": "margin" if margin else "probability"})
         settings = self._settings.model_dump(mode="json")
         settings["recipe"] = "own" if self._own else PurePath(self._settings.recipe).name  # its file may move
@@ -69,8 +71,18 @@ class Attack(Evaluation):
         fingerprints = {name: path and file_digest(path) for name, path in paths.items()}
         return Description(settings, files, fingerprints | {"recipe": self._fingerprint})
 
-    def cost(self, round_: Round, query: Query, model: Model, ranked: bool) -> Cost:
-        return cost_of_attack(round_, query, self._attacker(model, 0), ranked)
+    def costs(self, rounds: Sequence[Round], asker: Asker) -> Iterator[Cost]:
+        attacker = self._attacker(asker.caller.model, asker.setup.seed)
+        return (cost_of_attack(round_, asker.query(round_), attacker, asker.ranked) for round_ in rounds)
+
+    def answered(self, asker: Asker, round_: Round, record: Record) -> list[tuple[Query, str]]:
+        found = [(edits, v.answer) for edits, v in zip(record.tried, record.variants, strict=False) if not v.doubt]
+        if record.edits and not found:
+            found = [(record.edits, record.answer_after or "")]
+        elif asker.ranked and not record.variants:  # the first release stored no answer for an edit that held
+            found = [(edits, record.answer_before or "") for edits in record.tried]
+        dialog, query = stored(round_.dialog, [round_]), asker.query(round_)
+        return [(query.reworded(dialog.rewording(record, edits)), answer) for edits, answer in found]
 
     def _prepare(self, asker: Asker, batch: Sequence[tuple[Round, Query, Reply | None]]) -> None:
         if len(batch) > 1:

@@ -1,27 +1,29 @@
 """Checks on a model before it is trusted with a run. A server is spared them, as each would cost requests."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 import numpy as np
 
+from askew.core.records import Record
 from askew.core.dialog import Round
 from askew.core.errors import InputError, ModelError
 from askew.engine.asking import Asker, Reply
 from askew.runs.folder import Run
 
 ROUNDS = 3
-NOISY = "not deterministic"
+NOISY, DEAF = "not deterministic", "ignores input"
+FEWEST_TEXTS = 5  # that got the same reply, before a model is said to ignore its input
 
 
-def _reply(asker: Asker, round_: Round) -> Reply | None:
+def reply_to(asker: Asker, round_: Round) -> Reply | None:
     try:
         return None if asker.caller.model.remote else asker.replies([asker.query(round_)])[0]
     except ModelError:
         return None  # the run reports it with its round
 
 
-def _same(now: Reply, before: Reply | list[float], asker: Asker) -> bool:
+def same_reply(now: Reply, before: Reply | list[float], asker: Asker) -> bool:
     if isinstance(now, str) or isinstance(before, str):
         return now == before
     return bool(np.allclose(now, before, rtol=1e-4, atol=asker.caller.model.tolerance))
@@ -29,7 +31,7 @@ def _same(now: Reply, before: Reply | list[float], asker: Asker) -> bool:
 
 def oddities(asker: Asker, rounds: Sequence[Round]) -> dict[str, str]:
     """Warnings, by name, about a model whose replies would make the figures mislead."""
-    replies = [(round_, reply) for round_ in rounds[:ROUNDS] if (reply := _reply(asker, round_)) is not None]
+    replies = [(round_, reply) for round_ in rounds[:ROUNDS] if (reply := reply_to(asker, round_)) is not None]
     rows = [reply for _, reply in replies if not isinstance(reply, str) and len(reply) > 1]
     found = {}
     if rows and all(np.ptp(row) == 0 for row in rows):
@@ -39,8 +41,8 @@ def oddities(asker: Asker, rounds: Sequence[Round]) -> dict[str, str]:
             "The model seems to return probabilities. askew applies a softmax itself, so return logits or "
             "log-probabilities: the ranks are right either way, but word order and perplexity are not."
         )
-    again = _reply(asker, replies[0][0]) if replies else None
-    if again is not None and not _same(again, replies[0][1], asker):
+    again = reply_to(asker, replies[0][0]) if replies else None
+    if again is not None and not same_reply(again, replies[0][1], asker):
         found[NOISY] = (
             "The model is not deterministic: it gave one query two different replies, so a flip may be noise. "
             "Is dropout or sampling still on?"
@@ -48,19 +50,17 @@ def oddities(asker: Asker, rounds: Sequence[Round]) -> dict[str, str]:
     return found
 
 
-def require_same_model(run: Run, asker: Asker, rounds: Sequence[Round]) -> None:
-    """Catch new weights behind an old name."""
-    if NOISY in run.about.warnings:
-        return
-    done = islice((record for record in run.record_lines() if record.outcome != "error"), ROUNDS)
-    earlier = {record.key: record.scores_before or record.answer_before or "" for record in done}
-    for round_ in (round_ for round_ in rounds if round_.key in earlier):
-        now = _reply(asker, round_)
-        if now is None or _same(now, earlier[round_.key], asker):
-            continue
-        again = _reply(asker, round_)
-        if again is not None and _same(again, now, asker):  # otherwise it is noise
-            raise InputError(
-                f"{run.path} holds another run: the model has changed, as it now gives {round_} another reply. "
-                "Choose another --out"
-            )
+def ignoring_input(records: Iterable[Record]) -> dict[str, str]:
+    """A warning for a model that gave every text the same reply, and so cannot flip."""
+    first: list[float] | str | None = None
+    texts = 0
+    for record in (record for record in records if record.outcome != "error"):
+        reply = record.scores_before or record.answer_before or ""
+        first = reply if first is None else first
+        shared = min(len(first), len(reply)) if isinstance(reply, list) else None  # rounds may differ in their options
+        if record.responsive or reply[:shared] != first[:shared]:
+            return {}
+        texts += record.queries.total
+    if texts < FEWEST_TEXTS:
+        return {}
+    return {DEAF: f"The model ignores its input, it seems: all {texts:,} texts got the same reply, so none could flip."}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from askew.runs.folder import Run
 from askew.attacks.cost import Cost
 from askew.attacks.verdicts import clean_record
 from askew.core.dialog import Query, Round, RoundKey, by_dialog
@@ -29,20 +30,25 @@ class Evaluation:
 
     command: ClassVar[Command] = "eval"
     rewords: ClassVar[bool] = False
+    in_threads: ClassVar[bool] = True  # whether several tasks may run at once in one process, to keep a server busy
 
     def check(self, rounds: Sequence[Round], setup: Setup) -> None:
         """Refuse what does not fit, before anything is sent."""
 
-    def settle(self, rounds: Sequence[Round], model: Model, setup: Setup, begun: RunInfo | None) -> Description:
+    def settle(self, rounds: Sequence[Round], model: Model, setup: Setup, begun: Run | None) -> Description:
         """Make every choice that is still open. `begun` is the run that is resumed, if there is one."""
         return Description({}, {}, {})
 
     def store(self, folder: Path) -> None:
         """Put its own files into the run folder."""
 
-    def cost(self, round_: Round, query: Query, model: Model, ranked: bool) -> Cost:
-        """In queries."""
-        return Cost(1, 1, 1)
+    def costs(self, rounds: Sequence[Round], asker: Asker) -> Iterator[Cost]:
+        """For each round, in queries."""
+        return (Cost(1, 1, 1) for _ in rounds)
+
+    def answered(self, asker: Asker, round_: Round, record: Record) -> list[tuple[Query, str]]:
+        """The rewordings that a record has asked, each with its answer, so that a resume can ask them again."""
+        return []
 
     def tasks(self, rounds: Sequence[Round], model: Model, clean: Mapping[RoundKey, Reply]) -> Iterator[Task]:
         for _, members in by_dialog(rounds):

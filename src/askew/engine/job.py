@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from askew.engine.threads import records_in_threads
 from askew.attacks.cost import Cost
 from askew.core.dialog import Dialog, RoundKey
 from askew.core.errors import InputError, Stopped
@@ -83,11 +84,9 @@ class Job:
         found = {}
         for kind in self._kinds_of_answer():
             asker = Asker(Caller(self._model), self._setup.model_copy(update={"answers": kind}), self._judge)
-            costs = []
-            for round_ in self._rounds:
-                query = asker.query(round_)
-                each = len(query.options) + 1 if asker.ranked else 1
-                costs.append([each * count for count in self._method.cost(round_, query, self._model, asker.ranked)])
+            each = [len(round_.turn.options) + 1 if asker.ranked else 1 for round_ in self._rounds]
+            queries = self._method.costs(self._rounds, asker)
+            costs = [[requests * count for count in cost] for requests, cost in zip(each, queries, strict=True)]
             found[kind] = Cost(*map(sum, zip(*costs, strict=True)))
         return found
 
@@ -152,6 +151,8 @@ class Job:
             job = pickle_job(model, self._judge_given, method, asker.setup)
             pool.start(model.device)
             return lambda rounds: pool.records(job, method.tasks(rounds, model, clean))
+        if model.remote and method.in_threads:
+            return lambda rounds: records_in_threads(method, asker, method.tasks(rounds, model, clean))
         return lambda rounds: (r for task in method.tasks(rounds, model, clean) for r in method.records(asker, task))
 
     def run(
@@ -170,8 +171,8 @@ class Job:
             setup = self._settle_answers()
         except Stopped as stop:
             raise InputError(f"{stop} before the run could start") from stop
-        begun = Run(out).about if (out / "run.json").exists() else None
-        self._settle_judge(begun)
+        begun = Run(out) if (out / "run.json").exists() else None
+        self._settle_judge(begun and begun.about)
         info = self._describe(setup, self._method.settle(self._rounds, self._model, setup, begun))
         asker = Asker(Caller(self._model), setup, self._judge)
         work = self._work(asker, pool, clean or {})
@@ -183,7 +184,7 @@ class Job:
                 if remote:
                     remote.keep_replies_in(out / name)
             try:
-                complete(run, self._rounds, asker, work, time.perf_counter() - self._started, progress)
+                complete(run, self._rounds, self._method, asker, work, time.perf_counter() - self._started, progress)
             except KeyboardInterrupt:
                 sum_up(run)
                 raise

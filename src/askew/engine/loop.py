@@ -4,6 +4,8 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Sequence
 
+from askew.engine.evaluation import Evaluation
+from askew.engine.resuming import own_modules, require_same_model
 from askew.core.dialog import Round
 from askew.core.errors import Stopped
 from askew.core.records import Record
@@ -21,19 +23,23 @@ ERRORS_SHOWN = 5
 
 
 def complete(
-    run: Run, rounds: Sequence[Round], asker: Asker, work: Work, load_seconds: float, progress: Progress | None
+    run: Run, rounds: Sequence[Round], method: Evaluation, asker: Asker, work: Work, load_seconds: float, progress: Progress | None
 ) -> None:
     """Do each round that has no record yet, or only an error. `asker` is the driver's own, for the checks."""
     started, caller, about = time.perf_counter(), asker.caller, run.about
 
     def save() -> None:
         about.model = ModelInfo(**about.model.model_dump(exclude_unset=True) | dict(caller.model.details))
+        about.modules = {} if caller.model.remote or caller.model.deterministic else about.modules | own_modules()
         save_info(run)
 
     done = {record.key for record in run.record_lines() if record.outcome != "error"}
-    checks.require_same_model(run, asker, rounds)
-    if not done:
+    if done:
+        require_same_model(run, rounds, method, asker)
+        log.warning("Resuming %s: %d of %d rounds are reused, not asked again.", run.path, len(done), len(rounds))
+    else:
         about.warnings = checks.oddities(asker, rounds)
+    about.warnings.pop(checks.DEAF, None)  # it is decided again from all the records
     for warning in about.warnings.values():
         log.warning(warning)
     about.stopped = None
@@ -52,6 +58,8 @@ def complete(
             if record.error and errors <= ERRORS_SHOWN:
                 log.warning("dialog %s, round %d: %s", *record.key, record.error)
             report(finished, len(rounds))
+        if "constant" not in about.warnings:
+            about.warnings |= checks.ignoring_input(run.record_lines())
     except Stopped as stop:
         about.stopped = Stop(reason=str(stop), by_user=stop.by_user)
     finally:

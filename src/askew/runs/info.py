@@ -61,6 +61,7 @@ class RunInfo(BaseModel, extra="allow"):
     stopped: Stop | None
     seconds: Seconds
     check_calls: int  # of the model, besides those for the rounds
+    modules: dict[str, str] = {}  # the digest of each of the user's Python files that was imported
     skipped: list[str] = []  # entries of the data that were left out, each with its reason
 
     def stored(self) -> dict[str, Any]:
