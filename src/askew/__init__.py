@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from askew.api import attack, check, evaluate
+    from askew.api import attack, audit, check, evaluate, reword
     from askew.attacks.recipe import Recipe
     from askew.core.dialog import Dialog, Query, Turn
     from askew.core.errors import InputError
@@ -24,10 +24,12 @@ __all__ = [
     "Tuning",
     "Turn",
     "attack",
+    "audit",
     "check",
     "evaluate",
     "load",
     "load_model",
+    "reword",
 ]
 
 # Imported on first use, so that `askew --help` stays quick.
@@ -41,10 +43,12 @@ _HOMES = {
     "Tuning": "core.settings",
     "Turn": "core.dialog",
     "attack": "api",
+    "audit": "api",
     "check": "api",
     "evaluate": "api",
     "load": "data.loading",
     "load_model": "models.loading",
+    "reword": "api",
 }
 
 

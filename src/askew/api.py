@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from askew.engine.selection import select_rounds
 from askew.core.dialog import Dialog, Withheld
 from askew.core.records import Judgement
 from askew.core.settings import CHECK_CONFIDENCE, Answers, AttackSettings, Setup, Target, Tuning
@@ -129,7 +130,8 @@ def reword(
     """
     setup = Setup.of(rounds=rounds, limit=limit, sample=sample, seed=seed)
     settings = SuiteSettings.of(families=families, protect=protect, rejected=rejected)
-    write_suite(Path(out), SuiteSource(dialogs, None, settings, _writer(writer), own).suite(select_rounds(dialogs, setup), seed, "auto"))
+    source = SuiteSource(dialogs, None, settings, _writer(writer), own)
+    write_suite(Path(out), source.suite(select_rounds(dialogs, setup, photos=False), seed, "auto"))
     return Path(out)
 
 

@@ -42,6 +42,7 @@ def clean_record(round_: Round, clean: Verdict) -> Record:
     return Record(
         image_id=round_.dialog.image_id,
         round_id=round_.round_id,
+        id=round_.turn.id,
         outcome=outcome,
         queries=Queries(clean=1),
         **measures(round_, clean, "before"),

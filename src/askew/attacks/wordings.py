@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from askew.core.choices import find_choices
 from askew.core.dialog import Query, Round
-from askew.core.text import Rewording
+from askew.core.text import Rewording, Verbatim
 from askew.models.chat import as_sent
 
 
@@ -27,13 +27,15 @@ def wordings(round_: Round, query: Query, rewordings: Sequence[Rewording], chats
         return as_sent(query) if chats else (query.question, query.options)
 
     # If no question mark is added to the original, none is added to a rewording that leaves it out.
-    base = replace(query, verbatim=True) if chats and as_sent(query) == query.question else query
+    verbatim = chats and as_sent(query) == query.question
     found: dict[object, Wording | None] = {as_received(query): None}
     for rewording in rewordings:
         if rewording.family == "option-order" and query.options:
-            reworded = _options_reordered(round_, base, rewording)
+            reworded = _options_reordered(round_, query, rewording)
         else:
-            reworded = base.reworded(rewording)
+            reworded = query.reworded(rewording)
+        if verbatim:
+            reworded = replace(reworded, question=Verbatim(reworded.question))
         found.setdefault(as_received(reworded), Wording(rewording, reworded))
     return [wording for wording in found.values() if wording]
 

@@ -24,9 +24,9 @@ def attack(
 ) -> None:
     from askew.engine.attack import Attack  # brings in torch, which --help does without
 
-    method = Attack(settings)
     if gate := limits.load():
-        gate.require_measurable(attack=True, judged=settings.validity, answers=setup.answers)
+        gate.require_measurable(command="attack", judged=settings.validity, answers=setup.answers)
+    method = Attack(settings)
     with workers.pool() as pool:
         job = Job(data.load(setup), model.load(), setup, method, judge.load())
         if dry_run:

@@ -32,11 +32,12 @@ def evaluate(
         Path | None, Option(metavar="FILE", help="Your own EvalAI file. Exit status 1 if the ranks differ.")
     ] = None,
 ) -> None:
+    gate = limits.load()
     theirs = read_ranks(compare_ranks) if compare_ranks else None
     if theirs and setup.answers is None:
         setup = setup.model_copy(update={"answers": "ranked"})
-    if gate := limits.load():
-        gate.require_measurable(attack=False, judged=False, answers=setup.answers)
+    if gate:
+        gate.require_measurable(command="eval", judged=False, answers=setup.answers)
     with workers.pool() as pool:
         dialogs, loaded = data.load(setup), model.load()
         job = Job(dialogs, loaded, setup, Evaluation(), judge.load())

@@ -61,6 +61,7 @@ class Variant(BaseModel):
 class Record(BaseModel):
     image_id: ImageId
     round_id: int
+    id: ImageId | None = None  # the data's own for this question, if it has one
     outcome: Outcome
     error: str | None = None
     edits: list[Edit] = []
@@ -109,6 +110,7 @@ class StoredTurn(BaseModel):
     answers: list[str]  # the true one first
     options: list[str] = []  # only for the rounds that the run uses
     relevance: list[float] | None = None
+    crowd: list[str] = []  # every crowd worker's answer, for VQA accuracy
     multiple_choice: bool = False
     category: str | None = None
     id: ImageId | None = None

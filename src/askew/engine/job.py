@@ -10,7 +10,7 @@ from pathlib import Path
 from askew.engine.threads import records_in_threads
 from askew.attacks.cost import Cost
 from askew.core.dialog import Dialog, RoundKey
-from askew.core.errors import InputError, Stopped
+from askew.core.errors import InputError, ModelError, Stopped
 from askew.core.settings import Answers, Setup
 from askew.data.evalai import write_ranks
 from askew.data.loading import describe_skipped
@@ -77,6 +77,8 @@ class Job:
             return [self._setup.answers]
         if self._judge_given is not None or not all(round_.turn.options for round_ in self._rounds):
             return ["free"]
+        if any(round_.turn.multiple_choice for round_ in self._rounds):  # a scored option never shows the others
+            return ["free"] if self._model.chats else ["free", "ranked"]
         return ["ranked", "free"] if self._model.remote else ["ranked"]
 
     def costs(self) -> dict[Answers, Cost]:
@@ -90,7 +92,14 @@ class Job:
             found[kind] = Cost(*map(sum, zip(*costs, strict=True)))
         return found
 
-    def _settle_answers(self) -> Setup:
+    def _writes(self) -> bool:
+        try:
+            Caller(self._model).answers([self._rounds[0].written_query(self._setup.without)])
+        except (InputError, ModelError):
+            return False
+        return True
+
+    def _settle_answers(self, begun: RunInfo | None) -> Setup:
         answers, *fallback = self._kinds_of_answer()
         for remote in filter(None, (self._model.remote, self._judge.remote)):
             remote.start()
@@ -98,6 +107,9 @@ class Job:
             if not fallback:
                 raise InputError(f"the server of {self._model.name} cannot score given answers; use --answers free")
             log.warning("This server cannot score given answers, so the model will write its own.")
+            answers = fallback[0]
+        if answers == "free" and fallback and (begun.settings.answers == "ranked" if begun else not self._writes()):
+            log.warning("The model writes no answer to a multiple-choice question, so it will score the choices.")
             answers = fallback[0]
         if answers == "ranked" and self._judge_given is not None:
             raise InputError("--judge is for written answers, not for --answers ranked")
@@ -167,11 +179,11 @@ class Job:
 
         `clean` has replies that this model gave to these rounds before, and that need not be asked for again.
         """
+        begun = Run(out) if (out / "run.json").exists() else None
         try:
-            setup = self._settle_answers()
+            setup = self._settle_answers(begun and begun.about)
         except Stopped as stop:
             raise InputError(f"{stop} before the run could start") from stop
-        begun = Run(out) if (out / "run.json").exists() else None
         self._settle_judge(begun and begun.about)
         info = self._describe(setup, self._method.settle(self._rounds, self._model, setup, begun))
         asker = Asker(Caller(self._model), setup, self._judge)

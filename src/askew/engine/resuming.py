@@ -1,5 +1,6 @@
 """Before stored records are reused: is the model behind the name still the one that made them?"""
 
+import logging
 import sys
 import sysconfig
 from collections.abc import Iterator, Sequence
@@ -18,6 +19,7 @@ from askew.engine.evaluation import Evaluation
 from askew.runs.folder import Run
 from askew.storage.cache import file_digest
 
+log = logging.getLogger("askew")
 # Rounds whose rewordings are asked again. Weights from a folder or the hub have a fingerprint, so they need fewer.
 SAMPLE, SAMPLE_IF_FINGERPRINTED = 12, 1
 MOST_A_ROUND = 32
@@ -37,6 +39,8 @@ def require_same_model(run: Run, rounds: Sequence[Round], method: Evaluation, as
     if asker.caller.model.remote:
         return
     edited = any(Path(file).is_file() and file_digest(Path(file)) != was for file, was in run.about.modules.items())
+    if edited:
+        log.warning("Your code has changed since this run began, so its stored replies are checked against the model.")
     by_key = {round_.key: round_ for round_ in rounds}
 
     def done() -> Iterator[Record]:

@@ -22,7 +22,9 @@ def open_run(path: Path, info: RunInfo, rounds: Sequence[Round]) -> Run:
     """The run in this folder, if it is the same run, or else a new one."""
     if (path / "run.json").exists():
         run = Run(path)
-        stored_run, wanted = ({part: source.get(part) for part in _MUST_MATCH} for source in (run.info, info.stored()))
+        stored_run, wanted = ({part: source[part] for part in _MUST_MATCH} for source in (run.info, info.stored()))
+        if "image" in info.settings.without:  # the first release hashed the photos even where it withheld them
+            stored_run["fingerprints"]["data"].pop("photos", None)
         require_same(stored_run, wanted, f"{path} holds another run")
     elif taken := [name for name in _OWN_FILES if (path / name).exists()]:
         raise InputError(f"{path}: holds a {taken[0]} but no run.json; choose another --out")
@@ -53,6 +55,7 @@ def stored(dialog: Dialog, rounds: Sequence[Round], thumbnail: str | None = None
             answers=list(turn.answers),
             options=list(turn.options) if number in used else [],
             relevance=list(turn.relevance) if turn.relevance and number in used else None,
+            crowd=list(turn.crowd),
             multiple_choice=turn.multiple_choice,
             category=turn.category,
             id=turn.id,

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from askew.rewording.settings import SuiteSettings
 from askew.attacks.loading import require_recipe
 from askew.core.errors import InputError, describe
 from askew.core.options import Settings
@@ -52,7 +53,7 @@ Metric = Literal["r@1", "r@5", "r@10", "mrr", "ndcg"]
 
 
 class TableEntry(_Entry):
-    kind: Literal["accuracy", "change", "flips", "versus", "perplexity", "history", "edits", "answers", "examples"]
+    kind: Literal["accuracy", "change", "flips", "versus", "perplexity", "history", "edits", "answers", "examples", "audit", "families"]
     title: str
     attacks: list[str] = Field(min_length=1)
     models: list[str] | None = None
@@ -66,16 +67,23 @@ class _File(_Entry):
     every_model: dict[str, Any] = {}
     every_attack: dict[str, Any] = {}
     models: dict[str, dict[str, Any]] = Field(min_length=1)
-    attacks: dict[str, dict[str, Any]] = Field(min_length=1)
+    attacks: dict[str, dict[str, Any]] = {}
+    audits: dict[str, dict[str, Any]] = {}
     tables: dict[str, TableEntry] = {}
 
 
+class AuditEntry(SuiteSettings):
+    suite: Path | None = None
+
+
 class Attack(_Entry):
+    """Or an audit: tables name both alike."""
+
     name: str
     label: str  # with its values, if it is one of a grid
     models: list[str]
     rounds: dict[str, Any]
-    settings: AttackSettings
+    settings: AttackSettings | AuditEntry
 
 
 class Study(_Entry):
@@ -105,16 +113,27 @@ def read_study(path: Path, paths: Mapping[str, str]) -> Study:
         for name, entry in file.attacks.items():
             where = f"attack {name}: "
             attacks += _grid(name, file.every_attack, entry, list(models), path.parent)
+        for name, entry in file.audits.items():
+            where = f"audit {name}: "
+            attacks.append(_audit(name, entry, list(models), path.parent))
+        where = ""
+        if not attacks or set(file.attacks) & set(file.audits):
+            raise InputError("needs [attacks.NAME] or [audits.NAME], each with a name of its own")
         for name, table in file.tables.items():
             where = f"table {name}: "
-            _require_known(table.attacks, file.attacks, "attack")
+            _require_known(table.attacks, file.attacks | file.audits, "attack or audit" if file.audits else "attack")
             _require_known(table.models or [], models, "model")
     except (ValidationError, InputError) as error:
         raise InputError(f"{path}: {where}{describe(error)}") from error
     # The clean run narrows its rounds only as all attacks do.
     choices = [attack.rounds for attack in attacks]
     rounds = {name: value for name, value in choices[0].items() if all(c.get(name) == value for c in choices)}
-    tables = file.tables or {"flips": TableEntry(kind="flips", title="All runs", attacks=list(file.attacks))}
+    usual = {
+        "flips": file.attacks and TableEntry(kind="flips", title="All runs", attacks=list(file.attacks)),
+        "audits": file.audits and TableEntry(kind="audit", title="Audits", attacks=list(file.audits)),
+        "families": file.audits and TableEntry(kind="families", title="Flips by family", attacks=list(file.audits)),
+    }
+    tables = file.tables or {name: table for name, table in usual.items() if isinstance(table, TableEntry)}
     return Study(
         title=file.title,
         folder=path.parent,
@@ -168,15 +187,27 @@ def _require_known(names: list[str], known: Any, what: str) -> None:
         raise InputError(f"there is no {what} named {unknown[0]!r}")
 
 
+def _chosen(names: object, models: list[str]) -> list[str]:
+    if not isinstance(names, list):
+        raise InputError("`models` should be a list of names")
+    _require_known(names, models, "model")
+    return names
+
+
+def _audit(name: str, entry: dict[str, Any], models: list[str], folder: Path) -> Attack:
+    chosen = _chosen(entry.pop("models", models), models)
+    rounds = {key: entry.pop(key) for key in _CHOICE_OF_ROUNDS if key in entry}
+    Setup.of(**rounds)
+    entry |= {key: folder / str(entry[key]) for key in ("suite", "protect", "rejected") if key in entry}
+    return Attack(name=name, label=name, models=chosen, rounds=rounds, settings=AuditEntry(**entry))
+
+
 def _grid(name: str, shared: dict[str, Any], own: dict[str, Any], models: list[str], folder: Path) -> list[Attack]:
     """A setting with a list of values gives an attack for each."""
     if {"limit", "sample"} & set(own):
         shared = {key: value for key, value in shared.items() if key not in ("limit", "sample")}
     entry = shared | own
-    chosen = entry.pop("models", models)
-    if not isinstance(chosen, list):
-        raise InputError("`models` should be a list of names")
-    _require_known(chosen, models, "model")
+    chosen = _chosen(entry.pop("models", models), models)
     varied = {key: values for key, values in entry.items() if isinstance(values, list)}
     attacks: list[Attack] = []
     for values in product(*varied.values()):

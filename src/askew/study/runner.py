@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from askew.engine.audit import Audit, SuiteSource
+from askew.rewording.settings import SuiteSettings
 from askew.core.dialog import Dialog, RoundKey
 from askew.core.errors import InputError
 from askew.core.options import Settings
@@ -29,7 +31,7 @@ from askew.runs.folder import Run
 from askew.storage.cache import digest
 from askew.storage.files import write_json
 from askew.storage.folders import locked
-from askew.study.file import Data, ModelEntry, Study
+from askew.study.file import AuditEntry, Data, ModelEntry, Study
 from askew.study.folder import Cell, Index, is_study, read_index
 
 Bar = Callable[[str], AbstractContextManager[Progress]]
@@ -38,7 +40,7 @@ Bar = Callable[[str], AbstractContextManager[Progress]]
 class Planned(NamedTuple):
     cell: Cell
     setup: Setup
-    attack: AttackSettings | None
+    attack: AttackSettings | AuditEntry | None
 
 
 def plan(study: Study) -> list[Planned]:
@@ -49,10 +51,11 @@ def plan(study: Study) -> list[Planned]:
         sees = {"without": entry.without, "answers": entry.answers}
         clean = Cell(model=name, attack=None, label="No attack", folder=f"runs/{folder}/clean")
         planned.append(Planned(clean, Setup.of(**study.rounds, **sees), None))
-        places: dict[tuple[Setup, AttackSettings], str] = {}
+        places: dict[tuple[Setup, AttackSettings | AuditEntry], str] = {}
         names = _folders(["clean", *(attack.label for attack in study.attacks)])
         for attack in study.attacks:
-            if name in attack.models and not (attack.settings.target == "history" and "history" in entry.without):
+            on_history = isinstance(attack.settings, AttackSettings) and attack.settings.target == "history"
+            if name in attack.models and not (on_history and "history" in entry.without):
                 setup = Setup.of(**attack.rounds, **sees)
                 place = places.setdefault((setup, attack.settings), f"runs/{folder}/{names[attack.label]}")
                 cell = Cell(model=name, attack=attack.name, label=attack.label, folder=place)
@@ -78,7 +81,7 @@ def run_study(study: Study, out: Path, pool: Pool, bar: Bar, only: Sequence[str]
     wanted = [p for n, p in enumerate(chosen) if all(p.cell.folder != other.cell.folder for other in chosen[:n])]
     entries = {name: entry for name, entry in study.models.items() if any(p.cell.model == name for p in wanted)}
     _require_files(study, entries, [p.attack for p in wanted if p.attack])
-    loaded: tuple[Data, Sequence[Dialog]] | None = None  # most models share one file
+    loaded: tuple[tuple[Data, bool], Sequence[Dialog]] | None = None  # most models share one file
 
     with locked(out):
         if is_study(out):
@@ -88,8 +91,8 @@ def run_study(study: Study, out: Path, pool: Pool, bar: Bar, only: Sequence[str]
         index = Index(title=study.title, cells=[p.cell for p in planned], tables=study.tables)
         write_json(out / "study.json", index.model_dump(mode="json"))
         for name, entry in entries.items():
-            data = _data_of(study, entry)
-            loaded = loaded if loaded and loaded[0] == data else (data, _dialogs(data, study.folder))
+            data = _data_of(study, entry), "image" in entry.without
+            loaded = loaded if loaded and loaded[0] == data else (data, _dialogs(*data, study.folder))
             dialogs, model = loaded[1], _model(entry, study.folder)
             clean: dict[RoundKey, Reply] = {}
             first = next(p for p in planned if p.cell.model == name)
@@ -98,11 +101,19 @@ def run_study(study: Study, out: Path, pool: Pool, bar: Bar, only: Sequence[str]
                     model = _model(entry, study.folder)
                 with bar(f"{name}, {cell.label}") as progress:
                     job = Job(
-                        dialogs, model, setup, Attack(attack) if attack else Evaluation(), _judge(entry, study.folder)
+                        dialogs, model, setup, _method(attack, dialogs), _judge(entry, study.folder)
                     )
                     run = job.run(out / cell.folder, write_report, progress, pool, clean)
                 clean = clean if attack else _replies(run)
                 model = replace(model, load_seconds=0)
+
+
+def _method(settings: AttackSettings | AuditEntry | None, dialogs: Sequence[Dialog]) -> Evaluation:
+    if isinstance(settings, AuditEntry):
+        if settings.writer:
+            raise InputError("a study takes no writer: make the suite with `askew reword`, and give it as `suite`")
+        return Audit(SuiteSource(dialogs, settings.suite, SuiteSettings(**settings.model_dump(exclude={"suite"}))))
+    return Attack(settings) if settings else Evaluation()
 
 
 def _data_of(study: Study, entry: ModelEntry) -> Data:
@@ -114,8 +125,9 @@ def _from(folder: Path, settings: Settings, names: Iterable[str]) -> dict[str, A
     return {name: folder / value if isinstance(value, Path) else value for name, value in values.items()}
 
 
-def _dialogs(data: Data, folder: Path) -> Sequence[Dialog]:
-    return load(folder / data.dialogs, **_from(folder, data, DataSettings.model_fields))
+def _dialogs(data: Data, blind: bool, folder: Path) -> Sequence[Dialog]:
+    path = folder / data.dialogs if (folder / data.dialogs).exists() else data.dialogs.as_posix()  # or a hub name
+    return load(path, **_from(folder, data, DataSettings.model_fields), without=["image"] if blind else [])
 
 
 def _file_in(model: str, folder: Path) -> Path | None:
@@ -132,13 +144,14 @@ def _located(model: str, folder: Path) -> str:
     return str(folder / model) if model != "rule" and _file_in(model, folder) else model
 
 
-def _require_files(study: Study, entries: dict[str, ModelEntry], attacks: Sequence[AttackSettings]) -> None:
+def _require_files(study: Study, entries: dict[str, ModelEntry], attacks: Sequence[Settings]) -> None:
     """Before the first run, so that a slip in the last model's path does not show only after hours."""
-    paths = [path for attack in attacks for path in (attack.synonyms, attack.rejected)]
+    paths: list[Path | None] = [path for attack in attacks for _, path in attack if isinstance(path, Path)]
     for entry in entries.values():
+        files = (path for name, path in _data_of(study, entry) if isinstance(path, Path) and (path.suffix or name != "dialogs"))
         paths += [
             _file_in(entry.model, study.folder),
-            *(study.folder / p for _, p in _data_of(study, entry) if isinstance(p, Path)),
+            *(study.folder / path for path in files),
         ]
     if missing := [path for path in dict.fromkeys(paths) if path and not path.exists()]:
         more = f" and {len(missing) - 1} more" if missing[1:] else ""
