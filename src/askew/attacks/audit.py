@@ -12,7 +12,7 @@ from askew.attacks.verdicts import BY_CONSTRUCTION, clean_record, measures, vari
 from askew.attacks.wordings import Wording
 from askew.core.choices import following_choices
 from askew.core.dialog import Query, Round
-from askew.core.metrics import Scores
+from askew.core.metrics import Ranking, Scores
 from askew.core.records import Control, Outcome, Queries, Record
 from askew.core.text import Rewording, Utterance
 from askew.grading.grades import Case
@@ -69,8 +69,7 @@ class RoundAudit:
         self._repeats = 0
 
     def record(self, wordings: Sequence[Wording]) -> Record:
-        # One batch, so that a model can share the photo and the history among all of them.
-        clean, *replies = self._replies([self._unedited, *wordings], repeat=0)
+        clean, *replies = self._first_replies(wordings)
         self._grader: _Written | _Ranked = (
             _Written(self._judge, self._query, clean, self._references)
             if isinstance(clean, str)
@@ -88,10 +87,25 @@ class RoundAudit:
         record.outcome = _outcome(verdicts)
         if record.outcome == "success":
             at = [verdict.right for verdict in verdicts].index(False)
-            record = record.model_copy(update=measures(self._round, verdicts[at], "after"))
+            flip = verdicts[at]
+            if self._caller.model.pruner and flip.ranking:  # its rank and NDCG need every score
+                flip = replace(flip, ranking=Ranking(self._query.options, self._caller.scores([wordings[at].query])[0]))
+            record = record.model_copy(update=measures(self._round, flip, "after"))
             record.edits, record.flipped_at = list(wordings[at].rewording.edits), at + 2
             record.harmful, record.validity = True, BY_CONSTRUCTION
         return record
+
+    def _first_replies(self, wordings: Sequence[Wording]) -> list[Any]:
+        """The unedited question's comes first."""
+        pruner, true = self._caller.model.pruner, self._round.turn.answer
+        if not (pruner and self._query.options and true):
+            # One batch, so that a model can share the photo and the history among all of them.
+            return self._replies([self._unedited, *wordings], repeat=0)
+        # A wording needs only its top option, for which most of the others need no exact score.
+        [clean] = self._caller.scores([self._query])
+        rivals = [self._query.options[at] for at in np.argsort(-clean) if self._query.options[at] != true]
+        batches = (wordings[at : at + pruner.batch_size] for at in range(0, len(wordings), pruner.batch_size))
+        return [clean, *(row for batch in batches for row in self._caller.bounds([w.query for w in batch], true, rivals[:1]))]
 
     def _replies(self, wordings: Sequence[Wording], repeat: int) -> list[Any]:
         ask = self._caller.scores if self._query.options else self._caller.answers
