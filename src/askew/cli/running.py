@@ -32,4 +32,5 @@ def show_costs(job: Job) -> None:
                 f"With {answers} answers: {cost.least:,} to {cost.most:,} requests; "
                 f"{cost.usual:,} if every answer is right and holds."
             )
-    say("Nothing was sent. The probe, retries and a model as judge come on top; --max-requests caps all but the judge.")
+    say("Nothing was sent. The probe, retries and a model as judge come on top.")
+    say("--max-requests caps the requests to the model, and --judge-max-requests those to the judge.")

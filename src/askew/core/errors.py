@@ -2,6 +2,8 @@
 
 from pydantic import ValidationError
 
+from askew.core.secrets import hide
+
 
 class InputError(Exception):
     """A file, model or setting cannot be used. The message names it and the cause."""
@@ -29,5 +31,5 @@ def describe(error: BaseException) -> str:
     if isinstance(error, InputError | ModelError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
-        return error.strerror
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ")
+        return hide(error.strerror)
+    return f"{type(error).__name__}: {hide(' '.join(str(error).split())[:3000])[:300]}".removesuffix(": ")

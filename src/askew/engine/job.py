@@ -101,8 +101,11 @@ class Job:
 
     def _settle_answers(self, begun: RunInfo | None) -> Setup:
         answers, *fallback = self._kinds_of_answer()
-        for remote in filter(None, (self._model.remote, self._judge.remote)):
-            remote.start()
+        if self._model.remote:
+            photos = "image" not in self._setup.without and any(round_.dialog.image for round_ in self._rounds)
+            self._model.remote.start(photos=photos)
+        if self._judge.remote:
+            self._judge.remote.start()
         if answers == "ranked" and self._model.remote and not self._model.remote.can_rank():
             if not fallback:
                 raise InputError(f"the server of {self._model.name} cannot score given answers; use --answers free")

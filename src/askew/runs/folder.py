@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from askew.core.secrets import without_secrets
 from askew.core.dialog import ImageId, RoundKey
 from askew.core.errors import InputError, describe
 from askew.core.records import Record, StoredDialog
@@ -22,6 +23,9 @@ class Run:
         if not (self.path / "run.json").is_file():
             raise InputError(f"{path}: not a run, as it has no run.json")
         self.about = read_stored(self.path / "run.json", RunInfo, FORMAT)
+        # The first release stored keys among a model's arguments. They are not to be shown, or compared on a resume.
+        if "arguments" in (model := self.about.fingerprints.get("model", {})):
+            model["arguments"] = without_secrets(model["arguments"])
 
     @property
     def info(self) -> dict[str, Any]:

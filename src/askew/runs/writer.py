@@ -25,6 +25,7 @@ def open_run(path: Path, info: RunInfo, rounds: Sequence[Round]) -> Run:
         stored_run, wanted = ({part: source[part] for part in _MUST_MATCH} for source in (run.info, info.stored()))
         if "image" in info.settings.without:  # the first release hashed the photos even where it withheld them
             stored_run["fingerprints"]["data"].pop("photos", None)
+        stored_run["fingerprints"]["model"].setdefault("extra_body", None)  # it had no such setting either
         require_same(stored_run, wanted, f"{path} holds another run")
     elif taken := [name for name in _OWN_FILES if (path / name).exists()]:
         raise InputError(f"{path}: holds a {taken[0]} but no run.json; choose another --out")
