@@ -44,18 +44,14 @@ class SuiteSource:
             raise InputError("--suite is used as it is, so it goes with none of the options that make a suite")
 
     def digest(self, rounds: Sequence[Round]) -> str:
-        """Of all that a suite is made from, besides the questions and the seed."""
+        """Of all that a suite is made from, besides the seed."""
         chosen = {name: file_digest(value) if isinstance(value, Path) else value for name, value in self.settings}
-        own = [code_digest(self.own), [round_.turn.paraphrases for round_ in rounds]]
-        return digest([chosen, own, self.writer and dict(self.writer.settings)])
-
-    def read(self, file: Path, rounds: Sequence[Round]) -> Suite:
-        every = [Round(dialog, number + 1) for dialog in self.dialogs for number in range(len(dialog.turns))]
-        return read_suite(file, rounds, every)
+        texts = [(round_.key, round_.turn.question, round_.turn.paraphrases) for round_ in rounds]
+        return digest([chosen, texts, code_digest(self.own), self.writer and dict(self.writer.settings)])
 
     def suite(self, rounds: Sequence[Round], seed: int, device: str) -> Suite:
         if self.file:
-            return self.read(self.file, rounds)
+            return read_suite(self.file, rounds, self.dialogs)
         with self.bar() as progress:
             return make_suite(rounds, self.settings, seed, writer=self.writer, own=self.own, device=device, progress=progress)
 
@@ -75,7 +71,7 @@ class Audit(Evaluation):
         files = {"suite": source.file and str(source.file), "suite_made_from": None if source.file else made_from}
         # A resume takes the suite that it began with: making it again costs time, and a writer may write otherwise.
         if begun and not source.file and begun.about.files == files and (begun.path / SUITE).exists():
-            self._suite = source.read(begun.path / SUITE, rounds)
+            self._suite = read_suite(begun.path / SUITE, rounds)
         else:
             self._suite = source.suite(rounds, setup.seed, model.helper_device)
         if not any(self._suite.values()):
