@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from askew.engine.selection import select_rounds
 from askew.core.dialog import Dialog, Withheld
 from askew.core.records import Judgement
 from askew.core.settings import CHECK_CONFIDENCE, Answers, AttackSettings, Setup, Target, Tuning
@@ -13,6 +12,7 @@ from askew.engine.evaluation import Evaluation
 from askew.engine.job import Job
 from askew.engine.loop import Progress
 from askew.engine.pool import Pool
+from askew.engine.selection import select_rounds
 from askew.grading.judges import Agree
 from askew.models.contract import Model, ModelFunction
 from askew.models.loading import load_model
@@ -131,7 +131,7 @@ def reword(
     setup = Setup.of(rounds=rounds, limit=limit, sample=sample, seed=seed)
     settings = SuiteSettings.of(families=families, protect=protect, rejected=rejected)
     source = SuiteSource(dialogs, None, settings, _writer(writer), own)
-    write_suite(Path(out), source.suite(select_rounds(dialogs, setup, photos=False), seed, "auto"))
+    write_suite(Path(out), source.suite(select_rounds(dialogs, setup), seed, "auto"))
     return Path(out)
 
 

@@ -73,7 +73,7 @@ def test_an_option_that_says_the_same_is_no_flip(audit):
 
 def test_a_refusal_is_no_flip_and_no_right_answer(audit):
     run = audit(saying(lambda q: "I cannot help with that." if "todya" in q else "yes"), answers="free")
-    assert [variant.doubt for variant in only(run).variants] == [None, "refused", None]
+    assert {v.family: v.doubt for v in only(run).variants if v.right is not True} == {"typo": "refused"}
 
 
 def test_a_model_that_ignores_wording_has_no_flips_and_a_warning(audit):
@@ -86,7 +86,9 @@ def test_a_model_that_ignores_wording_has_no_flips_and_a_warning(audit):
 def test_noise_is_not_reported_as_flips(audit, answers):
     random, (right, wrong) = Random(0), (RIGHT, WRONG) if answers == "ranked" else ("yes", "no")
     wordings = {f"own{n}": f"{n} {{}}" for n in range(16)}
-    run = audit(saying(lambda _: wrong if random.random() < 0.02 else right), many(150), answers=answers, wordings=wordings)
+    run = audit(
+        saying(lambda _: wrong if random.random() < 0.02 else right), many(150), answers=answers, wordings=wordings
+    )
     assert run.summary["outcomes"]["success"] < 3
     assert 0.15 < run.summary["control"]["differed"]["rate"] < 0.4  # 1 - 0.98 ** 16 is 0.28
 

@@ -78,8 +78,13 @@ class RoundAudit:
         first, verdicts = self._grader.clean, self._grader.verdicts(wordings, replies)
         record = clean_record(self._round, first).model_copy(update=measures(self._round, first, "after"))
         if first.right and not self._caller.model.deterministic:
-            verdicts, record.control = self._confirmed(wordings, verdicts), self._control(tries(self._caller.model, self._query, wordings))
-        record.variants = [variant(wording.rewording, verdict) for wording, verdict in zip(wordings, verdicts, strict=True)]
+            verdicts, record.control = (
+                self._confirmed(wordings, verdicts),
+                self._control(tries(self._caller.model, self._query, wordings)),
+            )
+        record.variants = [
+            variant(wording.rewording, verdict) for wording, verdict in zip(wordings, verdicts, strict=True)
+        ]
         record.attacked, record.queries = True, Queries(clean=1, candidate=len(wordings))
         record.responsive = any(not np.array_equal(reply, clean) for reply in replies)
         if not first.right:
@@ -105,7 +110,10 @@ class RoundAudit:
         [clean] = self._caller.scores([self._query])
         rivals = [self._query.options[at] for at in np.argsort(-clean) if self._query.options[at] != true]
         batches = (wordings[at : at + pruner.batch_size] for at in range(0, len(wordings), pruner.batch_size))
-        return [clean, *(row for batch in batches for row in self._caller.bounds([w.query for w in batch], true, rivals[:1]))]
+        return [
+            clean,
+            *(row for batch in batches for row in self._caller.bounds([w.query for w in batch], true, rivals[:1])),
+        ]
 
     def _replies(self, wordings: Sequence[Wording], repeat: int) -> list[Any]:
         ask = self._caller.scores if self._query.options else self._caller.answers

@@ -42,4 +42,8 @@ def wordings(round_: Round, query: Query, rewordings: Sequence[Rewording], chats
 
 def _options_reordered(round_: Round, query: Query, rewording: Rewording) -> Query:
     order = tuple(choice.text.text for choice in find_choices(rewording.text))
-    return replace(query, options=order) if round_.turn.multiple_choice and sorted(order) == sorted(query.options) else query
+    return (
+        replace(query, options=order)
+        if round_.turn.multiple_choice and sorted(order) == sorted(query.options)
+        else query
+    )

@@ -27,7 +27,9 @@ class Task(NamedTuple):
 
 
 def failed(round_: Round, why: str) -> Record:
-    return Record(image_id=round_.dialog.image_id, round_id=round_.round_id, id=round_.turn.id, outcome="error", error=why)
+    return Record(
+        image_id=round_.dialog.image_id, round_id=round_.round_id, id=round_.turn.id, outcome="error", error=why
+    )
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from askew.runs.folder import Run
-from askew.runs.writer import stored
 from askew.attacks.attack import Attacker
 from askew.attacks.cost import Cost, cost_of_attack
 from askew.attacks.loading import load_recipe, require_recipe
@@ -19,7 +17,8 @@ from askew.core.settings import AttackSettings, Setup
 from askew.engine.asking import Asker, Reply
 from askew.engine.evaluation import Description, Evaluation
 from askew.models.contract import Model
-from askew.runs.info import RunInfo
+from askew.runs.folder import Run
+from askew.runs.writer import stored
 from askew.storage.cache import file_digest
 
 

@@ -14,7 +14,6 @@ from askew.core.dialog import Dialog, Query, Round, RoundKey, by_dialog
 from askew.core.errors import InputError, ModelError
 from askew.core.records import Record
 from askew.core.settings import Setup
-from askew.core.text import Rewording, Utterance
 from askew.engine.asking import Asker, Reply, Task, failed
 from askew.engine.evaluation import Description, Evaluation
 from askew.models.contract import Model
@@ -53,7 +52,9 @@ class SuiteSource:
         if self.file:
             return read_suite(self.file, rounds, self.dialogs)
         with self.bar() as progress:
-            return make_suite(rounds, self.settings, seed, writer=self.writer, own=self.own, device=device, progress=progress)
+            return make_suite(
+                rounds, self.settings, seed, writer=self.writer, own=self.own, device=device, progress=progress
+            )
 
 
 class Audit(Evaluation):
@@ -68,7 +69,7 @@ class Audit(Evaluation):
 
     def settle(self, rounds: Sequence[Round], model: Model, setup: Setup, begun: Run | None) -> Description:
         source, made_from = self._source, self._source.digest(rounds)
-        files = {"suite": source.file and str(source.file), "suite_made_from": None if source.file else made_from}
+        files = {"suite": str(source.file) if source.file else None, "suite_made_from": None if source.file else made_from}
         # A resume takes the suite that it began with: making it again costs time, and a writer may write otherwise.
         if begun and not source.file and begun.about.files == files and (begun.path / SUITE).exists():
             self._suite = read_suite(begun.path / SUITE, rounds)
@@ -86,7 +87,9 @@ class Audit(Evaluation):
 
     def costs(self, rounds: Sequence[Round], asker: Asker) -> Iterator[Cost]:
         if self._source.writer:
-            raise InputError("--dry-run cannot know what a writer would write: run `askew reword` first, and give --suite")
+            raise InputError(
+                "--dry-run cannot know what a writer would write: run `askew reword` first, and give --suite"
+            )
         model = asker.caller.model
         self._suite = self._suite or self._source.suite(rounds, asker.setup.seed, model.helper_device)
         for round_ in rounds:

@@ -1,15 +1,13 @@
 """Checks on a model before it is trusted with a run. A server is spared them, as each would cost requests."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
 import numpy as np
 
-from askew.core.records import Record
 from askew.core.dialog import Round
-from askew.core.errors import InputError, ModelError
+from askew.core.errors import ModelError
+from askew.core.records import Record
 from askew.engine.asking import Asker, Reply
-from askew.runs.folder import Run
 
 ROUNDS = 3
 NOISY, DEAF = "not deterministic", "ignores input"

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from askew.runs.folder import Run
 from askew.attacks.cost import Cost
 from askew.attacks.verdicts import clean_record
 from askew.core.dialog import Query, Round, RoundKey, by_dialog
@@ -13,7 +12,8 @@ from askew.core.records import Record
 from askew.core.settings import Setup
 from askew.engine.asking import Asker, Reply, Task, failed
 from askew.models.contract import Model
-from askew.runs.info import Command, RunInfo
+from askew.runs.folder import Run
+from askew.runs.info import Command
 
 
 class Description(NamedTuple):

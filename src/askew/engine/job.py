@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from askew.engine.threads import records_in_threads
 from askew.attacks.cost import Cost
 from askew.core.dialog import Dialog, RoundKey
 from askew.core.errors import InputError, ModelError, Stopped
@@ -19,6 +18,7 @@ from askew.engine.evaluation import Description, Evaluation
 from askew.engine.loop import Progress, Work, complete
 from askew.engine.pool import Pool
 from askew.engine.selection import fingerprints, select_rounds
+from askew.engine.threads import records_in_threads
 from askew.engine.worker import pickle_job
 from askew.grading.judges import Agree, load_judge
 from askew.models.contract import Caller, Model, ModelFunction
@@ -184,10 +184,10 @@ class Job:
         """
         begun = Run(out) if (out / "run.json").exists() else None
         try:
-            setup = self._settle_answers(begun and begun.about)
+            setup = self._settle_answers(begun.about if begun else None)
         except Stopped as stop:
             raise InputError(f"{stop} before the run could start") from stop
-        self._settle_judge(begun and begun.about)
+        self._settle_judge(begun.about if begun else None)
         info = self._describe(setup, self._method.settle(self._rounds, self._model, setup, begun))
         asker = Asker(Caller(self._model), setup, self._judge)
         work = self._work(asker, pool, clean or {})

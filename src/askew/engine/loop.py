@@ -4,13 +4,13 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Sequence
 
-from askew.engine.evaluation import Evaluation
-from askew.engine.resuming import own_modules, require_same_model
 from askew.core.dialog import Round
 from askew.core.errors import Stopped
 from askew.core.records import Record
 from askew.engine import checks
 from askew.engine.asking import Asker
+from askew.engine.evaluation import Evaluation
+from askew.engine.resuming import own_modules, require_same_model
 from askew.runs.folder import Run
 from askew.runs.info import ModelInfo, Stop
 from askew.runs.writer import append_record, save_info
@@ -23,7 +23,13 @@ ERRORS_SHOWN = 5
 
 
 def complete(
-    run: Run, rounds: Sequence[Round], method: Evaluation, asker: Asker, work: Work, load_seconds: float, progress: Progress | None
+    run: Run,
+    rounds: Sequence[Round],
+    method: Evaluation,
+    asker: Asker,
+    work: Work,
+    load_seconds: float,
+    progress: Progress | None,
 ) -> None:
     """Do each round that has no record yet, or only an error. `asker` is the driver's own, for the checks."""
     started, caller, about = time.perf_counter(), asker.caller, run.about

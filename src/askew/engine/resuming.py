@@ -30,7 +30,9 @@ def own_modules() -> dict[str, str]:
     """The digest of each imported Python file that is not part of Python, an installed package or askew."""
     installed = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib")), str(Path(__file__).parents[1]))
     files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
-    own = (file for file in files if isinstance(file, str) and not file.startswith(installed) and "-packages" not in file)
+    own = (
+        file for file in files if isinstance(file, str) and not file.startswith(installed) and "-packages" not in file
+    )
     return {file: file_digest(Path(file)) for file in own if Path(file).is_absolute() and Path(file).is_file()}
 
 
@@ -88,7 +90,9 @@ def _differing(asker: Asker, answered: list[tuple[Query, str]]) -> list[tuple[Qu
         try:
             replies = asker.replies([query for query, _ in batch])
         except ModelError as error:
-            raise InputError(f"a rewording that the model answered before now fails ({error}). Choose another --out") from error
+            raise InputError(
+                f"a rewording that the model answered before now fails ({error}). Choose another --out"
+            ) from error
         found += [pair for pair, reply in zip(batch, replies, strict=True) if not _gives(reply, *pair, asker)]
     return found
 

@@ -50,7 +50,8 @@ def records_in_threads(method: Evaluation, asker: Asker, tasks: Iterable[Task]) 
     threads = ThreadPoolExecutor(model.remote.concurrency + 1)
     try:
         for task in tasks:
-            started.append((threads.submit(work, task, records := []), records))
+            records: list[Record] = []
+            started.append((threads.submit(work, task, records), records))
             if len(started) > AHEAD * model.remote.concurrency:
                 yield from oldest()
         while started:

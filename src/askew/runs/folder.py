@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from askew.core.secrets import without_secrets
 from askew.core.dialog import ImageId, RoundKey
 from askew.core.errors import InputError, describe
 from askew.core.records import Record, StoredDialog
+from askew.core.secrets import without_secrets
 from askew.runs.info import FORMAT, RunInfo
 from askew.storage.files import lines, read_json
 from askew.storage.formats import read_stored

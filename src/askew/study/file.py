@@ -9,7 +9,6 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from askew.rewording.settings import SuiteSettings
 from askew.attacks.loading import require_recipe
 from askew.core.errors import InputError, describe
 from askew.core.options import Settings
@@ -17,6 +16,7 @@ from askew.core.settings import Answers, AttackSettings, Setup
 from askew.data.settings import DataSettings
 from askew.models.server.settings import Server
 from askew.models.settings import ModelSettings
+from askew.rewording.settings import SuiteSettings
 from askew.storage.files import open_text
 
 FORMAT = 1
@@ -53,7 +53,19 @@ Metric = Literal["r@1", "r@5", "r@10", "mrr", "ndcg"]
 
 
 class TableEntry(_Entry):
-    kind: Literal["accuracy", "change", "flips", "versus", "perplexity", "history", "edits", "answers", "examples", "audit", "families"]
+    kind: Literal[
+        "accuracy",
+        "change",
+        "flips",
+        "versus",
+        "perplexity",
+        "history",
+        "edits",
+        "answers",
+        "examples",
+        "audit",
+        "families",
+    ]
     title: str
     attacks: list[str] = Field(min_length=1)
     models: list[str] | None = None

@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from askew.engine.audit import Audit, SuiteSource
-from askew.rewording.settings import SuiteSettings
 from askew.core.dialog import Dialog, RoundKey
 from askew.core.errors import InputError
 from askew.core.options import Settings
@@ -19,6 +17,7 @@ from askew.data.loading import load
 from askew.data.settings import DataSettings
 from askew.engine.asking import Reply
 from askew.engine.attack import Attack
+from askew.engine.audit import Audit, SuiteSource
 from askew.engine.evaluation import Evaluation
 from askew.engine.job import Job
 from askew.engine.loop import Progress
@@ -27,6 +26,7 @@ from askew.models.contract import Model
 from askew.models.loading import load_model
 from askew.models.settings import ModelSettings
 from askew.report.writer import write_report
+from askew.rewording.settings import SuiteSettings
 from askew.runs.folder import Run
 from askew.storage.cache import digest
 from askew.storage.files import write_json
@@ -100,9 +100,7 @@ def run_study(study: Study, out: Path, pool: Pool, bar: Bar, only: Sequence[str]
                 if model.remote and attack:  # a server's client keeps the replies of one run
                     model = _model(entry, study.folder)
                 with bar(f"{name}, {cell.label}") as progress:
-                    job = Job(
-                        dialogs, model, setup, _method(attack, dialogs), _judge(entry, study.folder)
-                    )
+                    job = Job(dialogs, model, setup, _method(attack, dialogs), _judge(entry, study.folder))
                     run = job.run(out / cell.folder, write_report, progress, pool, clean)
                 clean = clean if attack else _replies(run)
                 model = replace(model, load_seconds=0)
@@ -127,7 +125,7 @@ def _from(folder: Path, settings: Settings, names: Iterable[str]) -> dict[str, A
 
 def _dialogs(data: Data, blind: bool, folder: Path) -> Sequence[Dialog]:
     path = folder / data.dialogs if (folder / data.dialogs).exists() else data.dialogs.as_posix()  # or a hub name
-    return load(path, **_from(folder, data, DataSettings.model_fields), without=["image"] if blind else [])
+    return load(path, **_from(folder, data, DataSettings.model_fields))
 
 
 def _file_in(model: str, folder: Path) -> Path | None:
@@ -148,7 +146,11 @@ def _require_files(study: Study, entries: dict[str, ModelEntry], attacks: Sequen
     """Before the first run, so that a slip in the last model's path does not show only after hours."""
     paths: list[Path | None] = [path for attack in attacks for _, path in attack if isinstance(path, Path)]
     for entry in entries.values():
-        files = (path for name, path in _data_of(study, entry) if isinstance(path, Path) and (path.suffix or name != "dialogs"))
+        files = (
+            path
+            for name, path in _data_of(study, entry)
+            if isinstance(path, Path) and (path.suffix or name != "dialogs")
+        )
         paths += [
             _file_in(entry.model, study.folder),
             *(study.folder / path for path in files),
