@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from askew.core.errors import InputError
     from askew.core.settings import Tuning
     from askew.data.loading import load
+    from askew.grading.judges import agrees
     from askew.models.loading import load_model
     from askew.models.server.settings import Server
     from askew.runs.folder import Run
@@ -23,6 +24,7 @@ __all__ = [
     "Server",
     "Tuning",
     "Turn",
+    "agrees",
     "attack",
     "audit",
     "check",
@@ -42,6 +44,7 @@ _HOMES = {
     "Server": "models.server.settings",
     "Tuning": "core.settings",
     "Turn": "core.dialog",
+    "agrees": "grading.judges",
     "attack": "api",
     "audit": "api",
     "check": "api",

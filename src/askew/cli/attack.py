@@ -24,7 +24,7 @@ def attack(
 ) -> None:
     from askew.engine.attack import Attack  # brings in torch, which --help does without
 
-    if gate := limits.load():
+    if gate := limits.load(out):
         gate.require_measurable(command="attack", judged=settings.validity, answers=setup.answers)
     method = Attack(settings)
     with workers.pool() as pool:

@@ -36,7 +36,7 @@ def audit(
     limits: GateOptions,
     dry_run: DryRun = False,
 ) -> None:
-    if gate := limits.load():
+    if gate := limits.load(out):
         gate.require_measurable(command="audit", judged=True, answers=setup.answers)
     with workers.pool() as pool:
         dialogs, bar = data.load(setup), partial(terminal.progress_bar, "Rewording", resumes=False)

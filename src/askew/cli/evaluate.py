@@ -32,7 +32,7 @@ def evaluate(
         Path | None, Option(metavar="FILE", help="Your own EvalAI file. Exit status 1 if the ranks differ.")
     ] = None,
 ) -> None:
-    gate = limits.load()
+    gate = limits.load(out)
     theirs = read_ranks(compare_ranks) if compare_ranks else None
     if theirs and setup.answers is None:
         setup = setup.model_copy(update={"answers": "ranked"})

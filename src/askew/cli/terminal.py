@@ -4,7 +4,7 @@ import io
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,6 @@ from rich.text import Text
 from askew.core.text import printable
 
 if TYPE_CHECKING:
-    from askew.analysis.gate import Check
     from askew.report.contents import Page
     from askew.report.tables import Table as Rows
     from askew.runs.folder import Run
@@ -85,11 +84,6 @@ def show_page(page: "Page") -> None:
         say(finding)
     for caution in page.cautions:
         complain(f"warning: {caution}")
-
-
-def show_checks(checks: "Sequence[Check]") -> None:
-    for passed, finding in checks:
-        say(f"{'Pass' if passed else 'FAIL'}: {finding}", "green" if passed else "bold red")
 
 
 def show_tables(tables: "list[Rows]") -> None:

@@ -69,7 +69,10 @@ class Audit(Evaluation):
 
     def settle(self, rounds: Sequence[Round], model: Model, setup: Setup, begun: Run | None) -> Description:
         source, made_from = self._source, self._source.digest(rounds)
-        files = {"suite": str(source.file) if source.file else None, "suite_made_from": None if source.file else made_from}
+        files = {
+            "suite": str(source.file) if source.file else None,
+            "suite_made_from": None if source.file else made_from,
+        }
         # A resume takes the suite that it began with: making it again costs time, and a writer may write otherwise.
         if begun and not source.file and begun.about.files == files and (begun.path / SUITE).exists():
             self._suite = read_suite(begun.path / SUITE, rounds)

@@ -3,13 +3,14 @@
 import logging
 import platform
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 from askew.attacks.cost import Cost
-from askew.core.dialog import Dialog, RoundKey
+from askew.core.dialog import Dialog, Round, RoundKey
 from askew.core.errors import InputError, ModelError, Stopped
+from askew.core.records import Record
 from askew.core.settings import Answers, Setup
 from askew.data.evalai import write_ranks
 from askew.data.loading import describe_skipped
@@ -20,9 +21,10 @@ from askew.engine.pool import Pool
 from askew.engine.selection import fingerprints, select_rounds
 from askew.engine.threads import records_in_threads
 from askew.engine.worker import pickle_job
-from askew.grading.judges import Agree, load_judge
+from askew.grading.judges import Agree, Judge, load_judge
+from askew.grading.languages import language_warning
 from askew.models.contract import Caller, Model, ModelFunction
-from askew.models.loading import load_model
+from askew.models.loading import as_begun, load_model
 from askew.runs.folder import Run
 from askew.runs.info import FORMAT, ModelInfo, RunInfo, RunSettings, Seconds
 from askew.runs.ranks import ranks
@@ -51,8 +53,11 @@ class Job:
         method.check(self._rounds, setup)
         self._data = fingerprints(self._rounds)
         self._model = model if isinstance(model, Model) else load_model(model)
-        self._judge = load_judge(judge, self._model.helper_device)
+        self._judge = self._load_judge()
         self._check_inputs()
+
+    def _load_judge(self) -> Judge:
+        return load_judge(self._judge_given, self._model.helper_device, from_server=self._model.remote is not None)
 
     def _check_inputs(self) -> None:
         setup = self._setup
@@ -125,7 +130,8 @@ class Job:
             and self._judge_given is None
             and (begun.settings.judge == "rule" or "judge" not in begun.fingerprints)
         ):
-            self._judge_given, self._judge = "rule", load_judge("rule")
+            self._judge_given = "rule"
+            self._judge = self._load_judge()
         if begun and begun.settings.judge is not None:
             began_with = begun.settings.judge, begun.fingerprints.get("judge", self._judge.fingerprint)
             if began_with != (self._judge.name, self._judge.fingerprint):
@@ -136,6 +142,11 @@ class Job:
 
     def _describe(self, setup: Setup, method: Description) -> RunInfo:
         model, judge = self._model, None if setup.answers == "ranked" else self._judge.name
+        notes = (
+            *method.notes,
+            describe_skipped(self._skipped) if self._skipped else None,
+            language_warning(self._rounds, judge),
+        )
         return RunInfo(
             format=FORMAT,
             command=self._method.command,
@@ -151,7 +162,7 @@ class Job:
             },
             versions={"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
             warnings={},
-            notes=[*method.notes, *([describe_skipped(self._skipped)] if self._skipped else [])],
+            notes=[note for note in notes if note],
             stopped=None,
             seconds=Seconds(load=0, run=0),
             check_calls=0,
@@ -165,7 +176,13 @@ class Job:
         elif pool and pool.wanted:
             job = pickle_job(model, self._judge_given, method, asker.setup)
             pool.start(model.device)
-            return lambda rounds: pool.records(job, method.tasks(rounds, model, clean))
+
+            def on_workers(rounds: Sequence[Round]) -> Iterable[Record]:
+                if model.release:  # the driver's checks are done, and each worker loads its own
+                    model.release()
+                return pool.records(job, method.tasks(rounds, model, clean))
+
+            return on_workers
         if model.remote and method.in_threads:
             return lambda rounds: records_in_threads(method, asker, method.tasks(rounds, model, clean))
         return lambda rounds: (r for task in method.tasks(rounds, model, clean) for r in method.records(asker, task))
@@ -183,6 +200,8 @@ class Job:
         `clean` has replies that this model gave to these rounds before, and that need not be asked for again.
         """
         begun = Run(out) if (out / "run.json").exists() else None
+        if begun:
+            self._model = as_begun(self._model, begun.about.fingerprints["model"])
         try:
             setup = self._settle_answers(begun.about if begun else None)
         except Stopped as stop:

@@ -51,7 +51,9 @@ def require_same_model(run: Run, rounds: Sequence[Round], method: Evaluation, as
     seen = [(r.key, bool(r.right_before and (r.variants or r.edits or r.tried)), _noisy(r)) for r in done()]
     noisy = NOISY in run.about.warnings or any(noise for *_, noise in seen)
     reworded = [key for key, usable, _ in seen if usable]
-    count = len(reworded) if edited else SAMPLE_IF_FINGERPRINTED if asker.caller.model.deterministic else SAMPLE
+    count = len(reworded) if edited else 0
+    if not edited and len(seen) == len(rounds):  # a finished run would otherwise pass a gate on trust
+        count = SAMPLE_IF_FINGERPRINTED if asker.caller.model.deterministic else SAMPLE
     chosen = set(Random(0).sample(reworded, min(count, len(reworded))))
 
     changed, asked = [], 0

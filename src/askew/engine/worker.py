@@ -2,9 +2,6 @@
 
 import os
 import pickle
-import signal
-import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -73,15 +70,3 @@ def prepare(job: PickledJob) -> None:
 
 def work(task: Task) -> list[Record]:
     return list(_State.method.records(_State.asker, task))
-
-
-def end_with(parent: int) -> None:
-    """A driver that is killed cannot stop its workers, so they watch for it. Ctrl-C is the driver's to handle."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -50,6 +50,12 @@ class Run:
             latest[record.key] = record
         return list(latest.values())
 
+    def table(self) -> list[dict[str, Any]]:
+        """A flat row for each wording that was asked, the original included: `pandas.DataFrame(run.table())`."""
+        from askew.runs.table import rows  # it imports this module
+
+        return rows(self)
+
     def record_lines(self) -> Iterator[Record]:
         """Every line, those that a retry has replaced included."""
         path = self.path / "records.jsonl"
