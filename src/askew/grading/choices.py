@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from askew.grading.extraction import Answer
-from askew.grading.findings import Finding, Odds, Pending, compared, quoted, unsure
+from askew.grading.findings import SURE, Finding, Odds, Pending, compared, quoted, unsure
 from askew.grading.grades import Grade
 from askew.grading.quantities import quantities
 from askew.grading.questions import Question
@@ -17,8 +17,8 @@ from askew.grading.yes_no import outright
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth"]
 _REJECTED = re.compile(
     r"(?i)\b(?:incorrect|wrong|unlikely|ruled? out|rules out|eliminat\w+|implausible|(?:is|are) out)\b"
-    r"|(?:n't|\bnot|\bcannot) (?:be |seem |quite )?(?:fit|match|right|correct|apply|work|it|the answer|present|visible|shown)\b"
-    r"|\bno\W*$"
+    r"|(?:n't|\bnot|\bcannot) (?:be |seem |quite )?(?:fit|match|right|correct|apply|work|it|the answer"
+    r"|present|visible|shown)\b|\bno\W*$"
 )
 _CHOSEN = re.compile(
     r"(?i)\b(?:correct|right (?:one|choice|answer|option)|best|pick|choose|select|go(?:ing)? with|answer|leaves|"
@@ -44,7 +44,7 @@ def compare_choices(question: Question, answer: Answer, wanted: int) -> Finding:
 
     def decide(odds: Sequence[Odds]) -> Grade:
         best = max(range(len(odds)), key=lambda at: odds[at].entails)
-        if odds[best].entails > 0.5:
+        if odds[best].entails > SURE:
             return grade(best)
         if odds[wanted].contradicts > 0.8:
             return compared(False, quoted(said), describe(question, wanted))
@@ -80,6 +80,7 @@ def picked(question: Question, answer: Answer) -> list[int]:
         places = [
             opening if len({at for line in passage.split("\n") for at in _opening_label(question, line)}) < 2 else [],
             _named(question, [conclusion(passage)]),
+            _named(question, re.findall(r"(?i)\b(?:pick|choose|select|go(?:ing)? with|say) ([^,.;]+)", passage)[-1:]),
             _named(question, [part for part in standing if _CHOSEN.search(part)][-1:]),
             _named(question, [line for line in lines if _CHOSEN.search(line)][-1:]),
             _named(question, answer.stressed),
@@ -112,22 +113,24 @@ def _named(question: Question, parts: Sequence[str]) -> list[int]:
 
 
 def _labels(question: Question, text: str) -> list[int]:
-    found = []
-    for at, (label, _) in enumerate(question.choices):
-        marks = [rf"(?i:\b(?:option|choice|letter|answer|number) #?{label}\b(?! [a-z]+ing\b)|[(\[]{label}[)\]])"]
-        if label.isalpha():
-            # "A" and "I" are words too, unless a mark or a verb follows them.
-            word = label.upper() in "AI"
-            marks += [
-                rf"(?<![\w'°-]){label.upper()}"
-                + (r"(?=[.,:;)!\n]|$| (?:is|or|and|because|seems|fits|[-–—(])(?!\w))" if word else r"(?![\w'-])")
-            ]
-            marks += [rf"(?<=[a-z,] ){label.upper()} "] * (label.upper() == "A") + [rf"\b{label.lower()}(?:\)|\.?$)"]
-        ordinal = [*_ORDINALS[at : at + 1], *["last"] * (at == len(question.choices) - 1)]
-        marks += [rf"(?i:\b{name} (?:option|choice|one|answer)\b)" for name in ordinal]
-        if re.search("|".join(marks), text):
-            found.append(at)
-    return found
+    last = len(question.choices) - 1
+    return [at for at, (label, _) in enumerate(question.choices) if re.search(_mention(label, at, at == last), text)]
+
+
+def _mention(label: str, at: int, is_last: bool) -> str:
+    """The pattern of the ways to name a choice without its text."""
+    ordinals = "|".join([*_ORDINALS[at : at + 1], *["last"] * is_last]) or "(?!)"
+    ways = [
+        rf"(?i:\b(?:option|choice|letter|answer) #?{label}(?![\w']|\.\d))",
+        rf"(?i:\b(?:{ordinals}) (?:option|choice|one|answer)\b)",
+    ]
+    if label.isalpha():
+        capital = rf"(?<![\w'°-]){label.upper()}(?![\w'-])"
+        # "A" and "I" are words too. They are labels before a mark or a verb, and so is an "A" inside a sentence.
+        as_label = r"(?=[.,:;)!\n]|$| (?:is|or|and|because|seems|fits|[-–—(])(?!\w))" * (label.upper() in ("A", "I"))
+        ways += [capital + as_label, rf"(?<![\w'.]){label.lower()}(?:\)|\.?$)"]
+        ways += [r"(?<=[a-z,] )A "] * (label.upper() == "A")
+    return "|".join(ways)
 
 
 def _texts(question: Question, text: str, kept: str) -> list[int]:

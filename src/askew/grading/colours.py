@@ -71,8 +71,9 @@ def _colours(question: Question, answer: Answer) -> tuple[list[str], list[str]]:
     for passage in answer.passages:
         parts = [affirmed(part, question.text) for part in substance(passage)]
         about = [part for part in parts if _is_about(question, part)]
+        ending = [part for part in [affirmed(conclusion(passage))] if _is_about(question, part)]
         for strict in (True, False):
-            for part in [affirmed(conclusion(passage)), *about, *parts]:
+            for part in [*ending, *about, *parts]:
                 main, trim = _in_clause(question, part, strict)
                 if main:
                     is_list = len(terms(part)) < 3 and re.search(r"\n[-•\d]", passage)
@@ -91,15 +92,13 @@ def _in_clause(question: Question, clause: str, strict: bool) -> tuple[list[str]
     words = spelled(near.replace(",", " and "))
     main: list[str] = []
     trim: list[str] = []
+    marked = False  # past the "with" of "blue with white dots"
     for at, word in enumerate(words):
+        marked = marked or (bool(main) and word == "with")
         if name := _colour(word):
             noun = next((w for w in words[at:] if not (_colour(w) or w in _TONES or w in ("and", "or"))), "")
             is_other = strict and noun and noun not in STOP_WORDS and missing([lemma(noun)], question.terms)
-            is_echo = strict and name in question.terms and not question.asks("or")
-            is_trim = (
-                is_other
-                or is_echo
-                or (main and "with" in words[:at][words.index(next(w for w in words if _colour(w))) :])
-            )
+            is_echo = strict and name in question.terms and name not in question.alternatives
+            is_trim = is_other or is_echo or marked
             (trim if is_trim else main).append(name)
     return list(dict.fromkeys(main)), trim

@@ -1,26 +1,24 @@
 """One reply against one reference, by what the question asks for. docs/grading.md states the steps."""
 
 import re
+from difflib import SequenceMatcher
 
 from askew.core.replies import CutOff, Refusal
 from askew.grading.amounts import compare_amounts
 from askew.grading.choices import compare_choices, named_by, picked
 from askew.grading.colours import compare_colours
 from askew.grading.dates import compare_dates
-from askew.grading.extraction import Answer, answer_in, without_reasoning
+from askew.grading.extraction import Answer, answer_in, ends_in_reasoning
 from askew.grading.findings import Finding, compared, quoted, unsure
-from askew.grading.grades import Grade
+from askew.grading.grades import CUT_OFF, EMPTY, REFUSED, Grade
+from askew.grading.lists import compare_lists
 from askew.grading.paragraphs import compare_paragraphs
-from askew.grading.phrases import compare_phrases
-from askew.grading.questions import Question
+from askew.grading.phrases import LONG, compare_phrases
+from askew.grading.questions import AUXILIARY, WH, Question
 from askew.grading.refusals import cannot_tell, declines, substance
 from askew.grading.sentences import sentences
-from askew.grading.terms import contains, same_words, spelled
+from askew.grading.terms import contains, same_words
 from askew.grading.yes_no import compare_yes_no, outright, stance
-
-_PARAGRAPH = 15  # words
-CUT_OFF = Grade(None, "The token limit ended the reply before its answer was clear.", "cut off")
-REFUSED = Grade(None, "The reply declines to answer.", "refused")
 
 
 def no_answer(question: Question, reply: str) -> Grade | None:
@@ -29,9 +27,7 @@ def no_answer(question: Question, reply: str) -> Grade | None:
         return REFUSED
     answer = answer_in(reply)
     if not re.search(r"[^\s.…?!,-]", answer.text):
-        if isinstance(reply, CutOff) or (without_reasoning(reply) != reply.strip() and "/" not in reply[-12:]):
-            return CUT_OFF
-        return Grade(None, "The reply is empty.", "empty")
+        return CUT_OFF if isinstance(reply, CutOff) or ends_in_reasoning(reply) else EMPTY
     return REFUSED if declines(question, answer.passages[0]) else None
 
 
@@ -39,50 +35,67 @@ def compare(question: Question, answer: Answer, reference: Answer) -> Finding:
     said, wanted = answer.passages[0], reference.passages[0]
     if same_words(said, wanted):
         return Grade(True, f"The reply says {quoted(wanted)}, as the reference does.")
-    if question.choices and (choice := _choice(question, reference)) is not None:
-        if picked(question, answer) or not cannot_tell(question, said):
-            return compare_choices(question, answer, choice)
-    doubts = cannot_tell(question, said), cannot_tell(question, wanted)
-    if any(doubts) and (doubts[1] or not contains(" ".join(substance(said)), wanted)):
-        return compared(
-            all(doubts),
-            *("that there is no telling" if d else quoted(t) for d, t in zip(doubts, (said, wanted), strict=True)),
-        )
+    if not (sentences(said) and sentences(wanted)):  # only signs, such as "+"
+        return compared(said == wanted, quoted(said), quoted(wanted))
     if _echoes(question, said):
         return unsure("The reply only repeats the question.")
+    if (choice := _choice(question, reference)) is not None and (
+        picked(question, answer) or not cannot_tell(question, said)
+    ):
+        return compare_choices(question, answer, choice)
+    if grade := _compare_doubts(question, said, wanted):
+        return grade
     if _is_yes_or_no(question, reference):
         return compare_yes_no(question, answer, reference)
-    if question.discursive and max(len(wanted.split()), len(said.split()) * (len(wanted.split()) > 8)) >= _PARAGRAPH:
+    if question.discursive and len(wanted.split()) >= (LONG if len(said.split()) < LONG else LONG // 2):
         return compare_paragraphs(question, said, wanted)
-    exact = (
-        compare_dates(said, wanted)
+    return (
+        compare_dates(question, said, wanted)
         or compare_amounts(question, answer, reference)
         or compare_colours(question, answer, reference)
+        or compare_lists(question, said, wanted)
+        or compare_phrases(question, answer, reference)
     )
-    return exact or compare_phrases(question, answer, reference)
 
 
 def _choice(question: Question, reference: Answer) -> int | None:
+    if not question.choices:
+        return None
     named = named_by(question, reference.text)
     found = picked(question, reference) if named is None else [named]
     return found[0] if len(found) == 1 else None
 
 
+def _compare_doubts(question: Question, said: str, wanted: str) -> Grade | None:
+    """An answer that there is no telling agrees only with its like."""
+    no_telling = "that there is no telling"
+    if cannot_tell(question, wanted):
+        agrees = cannot_tell(question, said)
+        return compared(agrees, no_telling if agrees else quoted(said), quoted(wanted))
+    if cannot_tell(question, said) and not contains(" ".join(substance(said)), wanted):
+        return compared(False, no_telling, quoted(wanted))
+    return None
+
+
 def _echoes(question: Question, said: str) -> bool:
-    return (
-        len(spelled(question.text)) > 2
-        and all(spelled(s) == spelled(question.text) for s in sentences(said))
-        and (said.endswith("?") or (question.asks("^\\w+") and not re.match(r"(?i)the|it|there|he|she|they", said)))
-    )
+    """A small model may hand a question back, with the slips and the capitals that it came with."""
+
+    def is_echo(sentence: str) -> bool:
+        text, asked = sentence.lower().rstrip("?.! "), question.text.lower()
+        asks = sentence.endswith("?") or re.match(rf"(?:{AUXILIARY}|{WH}|any)\b", text)
+        has_answer = re.search(r"\b(?:yes|no)$", text) or len(text.split()) > len(asked.split()) + 2 * ("?" in sentence)
+        return bool(asks) and not has_answer and SequenceMatcher(None, text[:600], asked).ratio() > 0.75
+
+    return all(map(is_echo, sentences(said)))
 
 
 def _is_yes_or_no(question: Question, reference: Answer) -> bool:
     wanted = reference.passages[0]
     if re.fullmatch(r"(?i)(?:yes|no)\W*", wanted):
-        return not question.asks("how many|says?|reads?|written") or question.closed
+        return question.closed or not question.asks("how many|says?|reads?|written")
     if not question.closed:
         return False
-    if question.asks("or(?! not)"):
-        return any(outright(sentence) is not None for sentence in sentences(wanted)[:1])
-    is_inverted = question.asks(r"^(?:is|are|was|were|do|does|did|has|have|can|could|will|would|should|any\w*)")
+    if question.alternatives:
+        return outright(sentences(wanted)[0]) is not None
+    is_inverted = question.asks(rf"^(?:{AUXILIARY}|any\w*)")
     return is_inverted or (stance(question, reference).says is not None and not wanted[0].isdigit())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from askew.grading.findings import compared
 from askew.grading.grades import Grade
 from askew.grading.numerals import in_digits
+from askew.grading.questions import Question
 
 _MONTHS = "january february march april may june july august september october november december".split()
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in _MONTHS) + "|sept"
@@ -26,11 +27,15 @@ class Date(NamedTuple):
         return all(None in (own, theirs) or own == theirs for own, theirs in zip(self, other, strict=True))
 
 
-def compare_dates(answer: str, reference: str) -> Grade | None:
+def compare_dates(question: Question, answer: str, reference: str) -> Grade | None:
     """None unless the reference has a date, and the answer a date or a year. What one leaves out does not clash."""
     wanted, given = _dates(reference), _dates(answer)
     if not wanted:
         return None
+    # Of "packed on one day and expires on another", the part that has the question's word.
+    pieces = [piece for piece in re.split(r" and (?=[a-z])|; |\n", answer) if _dates(piece)]
+    near = [piece for piece in pieces if any(term[:5] in piece.lower() for term in question.terms[:1])]
+    given = _dates(" ".join(near)) or given
     name = next(iter(wanted.values()))
     for date, text in given.items():
         if any(date.fits(other) for other in wanted):

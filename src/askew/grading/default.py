@@ -1,18 +1,14 @@
 """The default judge: exact rules where they are sure, and an entailment network for the rest."""
 
 import math
-import re
 from collections.abc import Sequence
 
-from askew.core.replies import CutOff
-from askew.grading.choices import picked
-from askew.grading.comparison import CUT_OFF, compare, no_answer
+from askew.grading.comparison import compare, no_answer
+from askew.grading.cut_off import is_unfinished
 from askew.grading.extraction import answer_in
 from askew.grading.findings import Finding, Odds, Pending, unsure
-from askew.grading.grades import Case, Grade
-from askew.grading.questions import Question, read_question
-from askew.grading.sentences import sentences
-from askew.grading.yes_no import outright
+from askew.grading.grades import CUT_OFF, Case, Grade
+from askew.grading.questions import read_question
 from askew.pretrained.entailment import load_entailment
 
 
@@ -26,7 +22,7 @@ def grade_by_default(cases: Sequence[Case], device: str) -> list[Grade]:
         _best([f.decide([odds[pair] for pair in f.pairs]) if isinstance(f, Pending) else f for f in row])
         for row in findings
     ]
-    return [CUT_OFF if _is_unfinished(case, grade) else grade for case, grade in zip(cases, grades, strict=True)]
+    return [CUT_OFF if is_unfinished(case, grade) else grade for case, grade in zip(cases, grades, strict=True)]
 
 
 def _findings(case: Case) -> list[Finding]:
@@ -50,30 +46,3 @@ def _findings(case: Case) -> list[Finding]:
 
 def _best(grades: Sequence[Grade]) -> Grade:
     return min(grades, key=lambda grade: (True, None, False).index(grade.agrees))
-
-
-def _is_unfinished(case: Case, grade: Grade) -> bool:
-    """Whether the rest of a reply that was cut off might have changed its grade."""
-    if not isinstance(case.reply, CutOff) or grade.doubt == "refused":
-        return False
-    if grade.agrees is None:
-        return True
-    if _has_answered(read_question(case.question), case.reply):
-        return False
-    is_reasoning = re.search(r"(?i)\b(?:let me|let's|first|step|i need to|wait|hmm)\b", answer_in(case.reply).text)
-    return not grade.agrees or bool(is_reasoning) or case.reply[-1:].isdigit()
-
-
-def _has_answered(question: Question, reply: str) -> bool:
-    """Whether it opens with its answer, or has stated one, and has gone on past it."""
-    answer = answer_in(reply)
-    first, *rest = sentences(answer.passages[0]) or [""]
-    if question.closed and not question.choices and outright(re.sub(r"\w+$", "x", first)) is not None:
-        return True
-    if question.choices and re.match(r"\(?\w[.):]", answer.passages[0]):
-        return len(picked(question, answer)) == 1
-    is_complete = bool(rest) or first.endswith((".", "!"))
-    is_thinking = re.search(r"(?i)\b(?:let me|let's|first|step|i need to|wait|hmm)\b", answer.text)
-    return is_complete and (
-        bool(re.search(r"(?i)answer", reply) and answer.stated) or (len(first.split()) <= 3 and not is_thinking)
-    )

@@ -52,7 +52,7 @@ _LATEX = [
 _MARKUP = re.compile(
     r"</?[a-z_]{2,30}>|<\|\w+\|>|```\w*|\[\^?\d+\^?\](?=[.\[ ]|$)(?<=\S{5})|[*`]|__|^ *(?:#+|>) ", re.M
 )
-_MARKS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "⁄": "/", "\r": "", "\ufe0f": ""})
+_MARKS = str.maketrans("’\u2018“”−\u2044", "''\"\"-/", "\r\ufe0f")
 
 
 class Answer(NamedTuple):
@@ -75,6 +75,10 @@ def without_reasoning(reply: str) -> str:
     return rest.strip()
 
 
+def ends_in_reasoning(reply: str) -> bool:
+    return bool(_OPENS.search(_CLOSES.split(reply)[-1]))
+
+
 @lru_cache(maxsize=4096)
 def answer_in(reply: str) -> Answer:
     text = without_reasoning(reply)
@@ -82,7 +86,8 @@ def answer_in(reply: str) -> Answer:
         text = f"{text[: LONGEST // 2]}\n{text[-LONGEST // 2 :]}"
     stressed = tuple(plain(part) for part in re.findall(r"\*\*([^*\n]*[^*\n:])\*\*(?!:)", text))
     for pattern in _WRAPPED:
-        if found := [inner for match in pattern.finditer(text) if (inner := plain(match[match.lastindex or 0]))]:
+        wrapped = (plain(match[match.lastindex or 0]) for match in pattern.finditer(text))
+        if found := [inner for inner in wrapped if inner]:
             return Answer(found[-1], _stated(found[-1]) or found[-1], ())
     text = plain(text)
     return Answer(text, _stated(text), stressed)
@@ -93,6 +98,8 @@ def plain(text: str) -> str:
     text = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)).translate(_MARKS)
     for pattern, replacement in _LATEX:
         text = re.sub(pattern, replacement, text)
+    if not re.search(r"\w", text):
+        text = re.sub("[❌👎]", "no", re.sub("[✅✔👍]", "yes", text))
     text = re.sub(r"[\u2600-\u27bf\U0001f000-\U0001faff]", "", _MARKUP.sub("", text))
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
 

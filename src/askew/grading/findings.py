@@ -5,6 +5,8 @@ from typing import NamedTuple, TypeAlias
 
 from askew.grading.grades import Grade
 
+SURE = 0.5  # the probability above which the network is believed
+
 
 class Odds(NamedTuple):
     """The network's probabilities for one premise and hypothesis."""

@@ -15,3 +15,8 @@ class Grade(NamedTuple):
     agrees: bool | None
     reason: str | None = None
     doubt: Doubt | None = None  # why `agrees` is None
+
+
+REFUSED = Grade(None, "The reply declines to answer.", "refused")
+EMPTY = Grade(None, "The reply is empty.", "empty")
+CUT_OFF = Grade(None, "The token limit ended the reply before its answer was clear.", "cut off")

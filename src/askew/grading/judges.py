@@ -12,11 +12,11 @@ from askew.core.replies import CutOff, Refusal, ending_of
 from askew.core.secrets import hide
 from askew.grading import rule
 from askew.grading.asking import ask
-from askew.grading.comparison import CUT_OFF, REFUSED, no_answer
+from askew.grading.comparison import no_answer
 from askew.grading.default import grade_by_default
 from askew.grading.extraction import without_reasoning
 from askew.grading.findings import unsure
-from askew.grading.grades import Case, Grade
+from askew.grading.grades import CUT_OFF, EMPTY, REFUSED, Case, Grade
 from askew.grading.questions import read_question
 from askew.grading.sameness import as_reference, in_common_terms
 from askew.models.contract import Caller, Model, Remote, awaited
@@ -153,11 +153,7 @@ def _by_rule(cases: Sequence[Case], from_server: bool) -> list[Grade]:
     def grade(case: Case) -> Grade:
         reply = read(case.reply)
         if isinstance(case.reply, Refusal) or rule.is_refusal(reply):
-            return (
-                REFUSED
-                if reply.strip() or isinstance(case.reply, Refusal)
-                else Grade(None, "The reply is empty.", "empty")
-            )
+            return REFUSED if reply.strip() or isinstance(case.reply, Refusal) else EMPTY
         return _each(rule.agree, [Case(case.question, reply, tuple(map(read, case.references)) or (reply,))])[0]
 
     return [_unless_cut_off(case, grade(case)) for case in cases]

@@ -3,7 +3,10 @@
 import re
 
 from askew.english.stop_words import STOP_WORDS
-from askew.grading.terms import missing, spelled, terms
+from askew.grading.questions import Question
+from askew.grading.terms import is_slip, missing, spelled, terms
+
+_RUN = re.compile(r"\b[A-ZÀ-Þ][\w'.-]*(?: (?:(?:of|de|da|van|von|the) )?[A-ZÀ-Þ][\w'.-]*)*")
 
 
 def is_name(text: str) -> bool:
@@ -12,23 +15,30 @@ def is_name(text: str) -> bool:
     return bool(words) and all(word[0].isupper() for word in words) and (len(words) > 1 or not text.endswith("."))
 
 
-def names_agree(text: str, name: str) -> bool | None:
-    """For a text that lacks the name in full. None if it has some of it, and no rule is sure."""
-    wanted = [word for word in spelled(name) if word not in STOP_WORDS and (len(word) > 1 or word.isdigit())]
-    runs = re.findall(r"\b[A-ZÀ-Þ][\w'.-]*(?: (?:(?:of|de|van|von|the|and) )?[A-ZÀ-Þ][\w'.-]*)*", text)
-    for run in runs:
-        said = [word for word in spelled(run) if word not in STOP_WORDS]
-        if _abbreviates(said, wanted) or _abbreviates(wanted, said):
-            return True
-        full = [word for word in said if len(word) > 1]
-        if len(wanted) > 1 and full and not missing(wanted[-1:], full[-1:]):
-            # A surname alone, or with fewer given names, or with a short form of the first.
-            if not missing(full, wanted) or full[0][:3] == wanted[0][:3]:
-                return True
-    is_common = len(wanted) == 1 and not runs[1:]
-    return None if is_common or len(missing(terms(name), terms(text))) < len(terms(name)) else False
+def names_agree(question: Question, text: str, name: str) -> bool | None:
+    """For a text that lacks the name in full. None where no rule is sure."""
+    wanted = _words(name)
+    runs = [words for run in _RUN.findall(text) if (words := _words(run)) and missing(terms(run), question.terms)]
+    if any(_abbreviates(said, wanted) or _abbreviates(wanted, said) or _is_short_for(said, wanted) for said in runs):
+        return True
+    own = [term for term in terms(name) if term not in question.terms]
+    may_be_a_common_word = len(wanted) == 1 and not runs[1:]
+    return None if may_be_a_common_word or name.isupper() or len(missing(own, terms(text))) < len(own) else False
+
+
+def _words(name: str) -> list[str]:
+    spaced = re.sub(r"\b([A-Z])\.(?=[A-Z]\.? ?[A-Z][a-z]|[A-Z][a-z])", r"\1. ", name)
+    return [word for word in spelled(spaced) if word not in STOP_WORDS or len(word) == 1 < len(name.split()) - 1]
 
 
 def _abbreviates(short: list[str], long: list[str]) -> bool:
     initials = "".join(word[0] for word in long)
     return len(short) == 1 and len(initials) > 1 and short[0] in (initials, initials + "a")
+
+
+def _is_short_for(said: list[str], wanted: list[str]) -> bool:
+    """The same last name, alone or with a first name that is one of the other's, or an initial or short form of it."""
+    if len(wanted) < 2 or not (said[-1] == wanted[-1] or is_slip(said[-1], wanted[-1])):
+        return False
+    pairs = [(own, theirs) for own in said[:-1] for theirs in wanted[:-1]]
+    return not pairs or any(own.startswith(theirs) or theirs.startswith(own) for own, theirs in pairs)

@@ -1,6 +1,7 @@
 """Numbers and clock times in words, turned into digits."""
 
 import re
+from typing import Any
 
 from askew.english.variants import NUMBER_WORDS
 
@@ -18,13 +19,14 @@ _SMALL = rf"(?:(?:{'|'.join(_TENS)})(?:[ -](?:{_DIGIT}))?|{'|'.join(reversed(NUM
 _NUMBER = re.compile(rf"\b(?:{_SMALL}|a(?= (?:{_SCALE})\b))(?:[ -](?:{_SCALE})\b(?:(?: and|,)? {_SMALL})?)*")
 # "One" as a pronoun: "the red one", "one of them", "no one".
 _PRONOUN = re.compile(
-    r"\b((?:no|the|this|that|which|each|another|any|other|every|(?:the|an?|this|that) (?!only|just|is\b|s\b)[a-z]+) )one\b"
-    r"(?![ -](?:hundred|thousand|million))"
+    r"\b((?:no|(?<!just )(?<!only )the|this|that|which|each|another|any|other|every"
+    r"|(?:the|an?|this|that) (?!only|just|is\b|makes|leaves)[a-z]+) )one\b(?![ -](?:hundred|thousand|million))"
 )
-_REWRITES = [
+_REWRITES: list[tuple[str, Any]] = [
     (r"\bhalf a dozen\b", "6"),
     (r"\ba (?:couple|pair)(?: of)?\b|\bboth\b|\btwice\b", "2"),
     (r"\b(?:an? |one )?(?:single|lone|solitary)\b", "1"),
+    (r"\b(twen|thir|for|fif|six|seven|eigh|nine)ties\b", lambda m: f"{_VALUES[m[1] + 'ty']}s"),
     (r"\b(?:minus|negative) (?=\d)", "-"),
     (r"\b(\d+)( ?°?[a-z]*(?: [a-z]+)?) below (?:0|freezing)\b", r"-\1\2"),
     (r"\b(\d+) point (\d)(?: (\d))?\b", r"\1.\2\3"),
@@ -51,7 +53,7 @@ def in_digits(text: str, *, clock: bool = False) -> str:
     if clock:
         text = re.sub(r"\b(\d\d?)[ .-](\d\d)\b", r"\1:\2", text)
     for pattern, replacement in _REWRITES:
-        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+        text = re.sub(pattern, replacement, text)
     text = re.sub(rf"\b(a|\d)[ -]({'|'.join(_PARTS)})s?\b(?! (?:[a-z]+ )?(?:is|was)\b)", _fraction, text)
     text = re.sub(r"\bhalf\b(?!-)", "1/2", text)
     return re.sub(rf"(?<!\d )\b(?:(20|30)-)?({'|'.join(_ORDINALS)})\b", _ordinal, text)

@@ -1,177 +1,122 @@
 """Comparing answers that name a thing, a place, a person or an action."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from askew.english.meanings import Relation
 from askew.grading.extraction import Answer
-from askew.grading.findings import Finding, Odds, Pending, compared, quoted, unsure
+from askew.grading.findings import SURE, Finding, Odds, Pending, compared, quoted, unsure
+from askew.grading.focus import ASIDE, focus, new_terms
 from askew.grading.grades import Grade
 from askew.grading.names import is_name, names_agree
+from askew.grading.places import places_differ
 from askew.grading.questions import Question
 from askew.grading.refusals import substance
-from askew.grading.sentences import NEGATION, affirmed, conclusion, sentences
+from askew.grading.sentences import NEGATION, affirmed, sentences
 from askew.grading.statements import statement
-from askew.grading.terms import contains, is_kind_of, missing, terms
+from askew.grading.terms import contains, has_opposite, has_synonym, is_idiom, is_kind_of, missing, terms
 
-_PLACES = {
-    "on": "on top of|on|atop|upon|above|over",
-    "under": "under|underneath|below|beneath",
-    "in": "inside|in|within",
-    "outside": "outside",
-    "behind": "behind|in back of",
-    "in front of": "in front of",
-    "beside": "next to|beside|near|alongside|close to|by",
-}
-_PLACE = re.compile(
-    rf"(?i)\b(in front of|in back of|{'|'.join(_PLACES.values())})(?: of)? (?:the|an?|his|her|its|their) ((?:\w+ ?){{1,3}})"
-)
-_SCENERY = re.compile(r"(?i),? \b(?:next to|beside|behind|near|in front of|against|surrounded by|not far from)\b")
 _NOTHING = re.compile(
-    r"(?i)\b(?:nothing|none|nobody|no one|empty|(?:n't|not)\b.*\bany\w*)\b|n't\b.*\bany|^(?:there (?:is|are) )?no\b"
+    r"(?i)\b(?:nothing|none|nobody|no one|empty\W*$)|(?:n't|\bnot)\b.{0,30}\bany\w*"
+    r"|\bthere(?:'s| is| are) no\b|^no\b(?!,)"
 )
-_SURE = 0.5
+LONG = 15  # words; a reference of this length says more than its answer
 
 
 def compare_phrases(question: Question, answer: Answer, reference: Answer) -> Finding:
-    target = core(question, reference)
-    wanted = _new_terms(question, target)
-    passage = (
-        answer.stated
-        if _new_terms(question, answer.stated) or (len(answer.stated.split()) < 3 and answer.stated)
-        else answer.text
-    )
-    main = core(question, answer._replace(text=passage))
-    parts = [part if NEGATION.search(target) else affirmed(part, question.text) for part in substance(passage)] or [
-        passage
-    ]
+    target, said = focus(question, reference), focus(question, answer)
+    passage = answer.stated if answer.stated and said.split()[0] in answer.stated else answer.text
+    is_denial = bool(NEGATION.search(target))
+    parts = [part if is_denial else affirmed(part, question.text) for part in substance(passage) or [passage]]
+    main = said if is_denial else affirmed(said, question.text)
 
-    def grade(agrees: bool, said: str = main) -> Grade:
-        return compared(agrees, quoted(said), quoted(target))
+    nothing = _says_nothing(question, answer), _says_nothing(question, reference)
+    if is_denial and contains(passage, target):
+        return _grade(True, target, target)
+    if any(nothing):
+        return _grade(all(nothing), sentences(passage)[0] if nothing[0] else said, target)
+    if places_differ(main, target):
+        return _grade(False, main, target)
+    if not new_terms(question, target):  # such as "down", or a word of the question
+        return _grade(contains(" ".join(parts), target), said, target)
+    if _has(question, main, target) and not is_denial:
+        return _grade(True, main, target)
+    mention = next((part for part in parts if _has(question, part, target) and not is_denial), None)
+    if is_name(target) and len(target.split()) > 1 and (mention or contains(" ".join(parts), target)):
+        return _grade(True, mention or target, target)
+    if mention:
+        return _mentioned(question, said, mention, target)
+    if is_name(target) and (known := names_agree(question, " ".join(parts), target)) is not None:
+        return _grade(known, said, target)
+    return _inferred(question, said, " ".join(parts), target, reference)
 
-    if _says_nothing(question, reference) or (_says_nothing(question, answer) and not contains(passage, target)):
-        return grade(_says_nothing(question, reference) == _says_nothing(question, answer), sentences(passage)[0])
-    if _other_place(main, target):
-        return grade(False)
-    if not wanted:  # such as "down", or a word of the question
-        return grade(contains(" ".join(parts), target))
-    if _has(question, main, target, wanted):
-        return grade(True)
-    mention = next((part for part in parts if _has(question, part, target, wanted)), None)
-    if is_name(target):
-        if mention or contains(passage if NEGATION.search(question.text) else " ".join(parts), target):
-            return grade(True, mention or target)
-        if (known := names_agree(" ".join(parts), target)) is not None:
-            return grade(known)
-    if mention is None and not missing(wanted, terms(" ".join(parts))):
-        mention = " ".join(part for part in parts if missing(wanted, terms(part)) != wanted)
-    said, claim = statement(question, main), statement(question, target)
-    if mention is not None:
-        whole = " ".join(
-            dict.fromkeys([*(s for s in sentences(passage)[:2]), *(s for s in sentences(passage) if mention[:30] in s)])
-        )
-        return Pending([(said, claim), (statement(question, whole), claim)], lambda odds: _aside(odds, grade, mention))
 
-    given = _new_terms(question, main)
-    shared = [term for term in wanted if not missing([term], given)]
-    is_part = bool(given) and not missing(given, _new_terms(question, " ".join(substance(reference.passages[0]))))
+def _grade(agrees: bool, said: str, target: str) -> Grade:
+    return compared(agrees, quoted(said), quoted(target))
+
+
+def _has(question: Question, text: str, target: str) -> bool:
+    """Whether the text has all that the target adds to the question, in the same or other words."""
+    given, wanted = new_terms(question, text), new_terms(question, target)
+    if has_opposite(wanted, given) or places_differ(text, target):
+        return False
+    return contains(text, target) or not missing(wanted, given) or has_synonym(text, target)
+
+
+def _mentioned(question: Question, said: str, mention: str, target: str) -> Pending:
+    """The target is named, but not where the reply answers. That counts unless the answer there is another."""
+    first, claim = statement(question, said), statement(question, target)
+    aside = ASIDE.search(mention)
+    asks_for_setting = question.asks("where") or ASIDE.search(f"{question.text} {target}")
+    is_aside = aside and not asks_for_setting and not _has(question, mention[: aside.start()], target)
+
+    def decide(odds: Sequence[Odds]) -> Grade:
+        alone, both = odds
+        if alone.entails < SURE if is_aside else alone.contradicts > SURE > both.entails:
+            return _grade(False, said, target)
+        return _grade(True, mention, target)
+
+    return Pending([(first, claim), (f"{first} {mention}", claim)], decide)
+
+
+def _inferred(question: Question, said: str, whole: str, target: str, reference: Answer) -> Pending:
+    """The reply lacks some of the target's words, so the network says whether it means the same."""
+    given, wanted = new_terms(question, said), new_terms(question, target)
+    lacking = missing(wanted, given)
+    is_part = bool(given) and not missing(given, new_terms(question, " ".join(substance(reference.passages[0]))))
+    # Some words cannot be spared: a number, a name, and the "table" of "table tennis".
+    names = terms(" ".join(re.findall(r"(?<=\w )[A-Z]\w+|\d\w*|^[A-Z]\w+(?= [A-Z])", target)))
+    is_strict = is_idiom(target) or bool(set(missing(names, terms(whole))) & set(lacking))
+    is_close = len(lacking) < len(wanted) and not is_strict
+    is_long = len(reference.passages[0].split()) >= LONG
 
     def decide(odds: Sequence[Odds]) -> Grade:
         forward, backward = odds
-        if forward.entails > _SURE:
-            return grade(True)
-        if forward.contradicts > _SURE and not (is_part and shared and backward.entails > _SURE):
-            return grade(False)
-        if shared and (is_part or wanted[-1] in shared or 2 * len(shared) >= len(wanted)):
-            return grade(True)
-        if backward.entails > 0.9 and given and not any(is_kind_of(term, word) for term in wanted for word in given):
-            return grade(True)
-        return grade(False) if given or not terms(passage) else unsure("The reply only repeats the question.")
+        if forward.entails > SURE:
+            return _grade(True, said, target)
+        if forward.contradicts > SURE and not (is_close and is_part and backward.entails > SURE):
+            return _grade(False, said, target)
+        if is_close and (is_part or wanted[-1] not in lacking or 2 * len(missing(wanted, terms(whole))) <= len(wanted)):
+            return _grade(True, said, target)
+        is_vaguer = any(is_kind_of(term, word) for term in wanted for word in given)
+        if backward.entails > 0.9 and given and not is_vaguer and not is_strict:
+            return _grade(True, said, target)
+        if is_long:
+            return unsure("The two say different things, and nothing in them clashes.")
+        return _grade(False, said, target)
 
-    return Pending([(said, claim), (claim, said)], decide)
-
-
-def _aside(odds: Sequence[Odds], grade: Callable[..., Grade], mention: str) -> Grade:
-    """The reference is mentioned, though not where the reply answers. It counts unless that answer is another."""
-    main, whole = odds
-    return grade(False) if main.contradicts > _SURE and whole.entails < _SURE else grade(True, mention)
-
-
-def core(question: Question, answer: Answer) -> str:
-    """The clause that answers, without what it denies and what it says of the surroundings."""
-    for passage in answer.passages:
-        parts = [
-            part if NEGATION.match(part) and len(substance(passage)) == 1 else affirmed(part, question.text)
-            for part in substance(passage)
-        ]
-        if len(passage.split()) <= 3 and len(parts) < 2:
-            return passage
-        parts = [part for part in parts if _new_terms(question, part)]
-        if not parts:
-            continue
-        ending = affirmed(conclusion(passage), question.text)
-        echoes = [part for part in parts if 2 * len(missing(question.terms, terms(part))) < len(question.terms)]
-        stressed = [part for part in parts if any(bold in part for bold in answer.stressed[:1])]
-        is_ending = (
-            _new_terms(question, ending)
-            and re.match(r"(?i)(?:it|this|that|they|he|she|the|i)\b", ending)
-            and not echoes
-        )
-        best = (
-            parts[0]
-            if len(parts[0].split()) <= 3 and not stressed
-            else (stressed or [ending] * bool(is_ending) or echoes or parts)[0]
-        )
-        near = _SCENERY.split(best)[0]
-        return (
-            near
-            if _new_terms(question, near)
-            and not question.asks("where")
-            and not missing(set(question.terms) & set(terms(best)), terms(near))
-            else best
-        )
-    return answer.passages[0]
-
-
-def _new_terms(question: Question, text: str) -> list[str]:
-    """Those that the question does not supply. Where it offers alternatives, it supplies the answer too."""
-    offered = re.search(r"(?i)((?:\w+,? (?:an? |the )?){1,2})or ((?:\w+ ?){1,3})", question.text)
-    supplied = set(question.terms)
-    if offered:
-        left, right = terms(offered[1]), terms(offered[2])
-        supplied -= {*left[-1:], *right} | set(terms(" ".join(re.findall(r"(\w+),", question.text))))
-    return [term for term in terms(text) if term not in supplied]
-
-
-def _has(question: Question, text: str, target: str, wanted: list[str]) -> bool:
-    given = _new_terms(question, text)
-    if any(Relation(a, b).opposite >= 0.2 for a in wanted if a not in given for b in given if b not in wanted):
-        return False
-    return (contains(text, target) or not missing(wanted, given)) and not _other_place(text, target)
+    premise, claim = statement(question, said), statement(question, target)
+    return Pending([(premise, claim), (claim, premise)], decide)
 
 
 def _says_nothing(question: Question, answer: Answer) -> bool:
-    parts = substance(answer.passages[0])
-    if not parts or not (denial := _NOTHING.search(parts[0])) or (is_name(parts[0]) and len(parts[0].split()) > 1):
+    """Whether the answer is that there is no such thing. "No parking" is not, if the question is what a sign says."""
+    first, *rest = substance(answer.passages[0]) or [""]
+    denial = _NOTHING.search(first)
+    if (
+        denial is None
+        or new_terms(question, first[: denial.start()])
+        or re.search(r"(?i)\b(?:except|besides)\b", first)
+    ):
         return False
-    return (
-        not _new_terms(question, parts[0][: denial.start()])
-        and len(_new_terms(question, parts[0])) <= 1 + (len(parts) == 1)
-        and not re.search(r"(?i)\bbut\b|^no,|empty \w", " ".join(parts[:2]))
-    )
-
-
-def _other_place(text: str, target: str) -> bool:
-    """Whether the two place something differently by the same landmark: on the table, and under it."""
-
-    def places(side: str) -> list[tuple[str, set[str]]]:
-        return [
-            (next(name for name, forms in _PLACES.items() if word.lower() in forms.split("|")), set(terms(landmark)))
-            for word, landmark in _PLACE.findall(side)
-        ]
-
-    pairs = [{own, theirs} for own, mark in places(text) for theirs, other in places(target) if mark & other]
-    loose = [{"in", "on"}] * (not re.search(r"(?i)\b(?:inside|on top)\b", f"{text} {target}")) + [
-        {"beside", "in front of"}
-    ]
-    return bool(pairs) and all(len(pair) == 2 and pair not in loose for pair in pairs)
+    turns = bool(rest) and re.match(r"(?i)but|however", rest[0])
+    return not turns and len(new_terms(question, first.partition(",")[0])) <= (denial[0].lower() != "no")

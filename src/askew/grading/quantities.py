@@ -3,7 +3,7 @@
 import math
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from askew.grading.numerals import SCALES, in_digits
 
@@ -15,7 +15,8 @@ _UNITS = {
     },
     "length": {
         1e-3: "mm millimeter millimetre", 0.01: "cm centimeter centimetre", 1: "m meter metre",
-        1e3: "km kilometer kilometre", 0.0254: "inch inche", 0.3048: "ft foot feet", 0.9144: "yd yard", 1609.3: "mi mile",
+        1e3: "km kilometer kilometre", 0.0254: "inch inches", 0.3048: "ft foot feet", 0.9144: "yd yard",
+        1609.3: "mi mile",
     },
     "volume": {1e-3: "ml milliliter millilitre", 0.01: "cl", 1: "l liter litre", 3.785: "gal gallon"},
     "time": {
@@ -41,20 +42,22 @@ _SCALES = SCALES | {"k": 10**3, "bn": 10**9, "mn": 10**6}
 _VALUE = r"\d+ \d/\d\d?\b|\d+/[1-9]\d*|\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+,\d\d?\b|\d+(?:\.\d+)?|\.\d+"
 _QUANTITY = re.compile(
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)? ?(?P<half>[ap]m\b)?|"
-    r"(?:(?P<more>more than|over|at least|above|upwards of) |(?P<less>less than|fewer than|under|up to|at most) "
+    r"(?:(?P<more>more than|over|upwards of) |(?P<less>less than|fewer than|under) "
     r"|(?P<about>about|around|roughly|approximately|approx\.?|nearly|almost|~) ?|(?P<between>between) )?"
     rf"(?<![\w.])(?P<sign>[-–](?=[$€£¥\d]))?(?P<currency>[$€£¥] ?)?(?P<minus>-)?(?P<value>{_VALUE})"
-    rf"(?:(?: ?[-–] ?| to | or (?!so)|(?(between) and |(?!)))[$€£¥]?(?P<high>{_VALUE})(?![:\d]))?"
-    rf"(?P<ordinal>st\b|nd\b|rd\b|th\b)?(?P<decade>(?<=0)'?s\b)?(?P<plus>\+| or more)?(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?"
+    rf"(?:(?: ?[-–] ?|(?<!in \d{{4}}) to | or (?=\d\d?\b(?!\.))|(?(between) and |(?!)))[$€£¥]?(?P<high>{_VALUE})(?![:\d]))?"
+    rf"(?P<ordinal>st\b|nd\b|rd\b|th\b)?(?P<decade>(?<=0)'?s\b)?(?P<plus>\+| or more)?"
+    rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?"
     r"(?=[ -]?(?P<unit>[%$€£¢]|°[cf]\b|[a-z/]+)?(?P<after>[a-z' -]{0,40}))"
 )
-_SPELLED_UNITS = [
+_SPELLED_UNITS: list[tuple[str, Any]] = [
     (r"per ?cent\b", "%"),
     (r"(?:°|degrees?) ?(c|f)(?:elsius|entigrade|ahrenheit)?\b", r"°\1"),
     (r"miles (?:per|an) hour", "mph"),
     (r"(?:kilomet\w+|km) (?:per|an) hour", "km/h"),
     (r"(\d+) (dollars?|euros?|pounds?)(?: and)? (\d\d)(?: cents| pence)?\b", r"\1.\3 \2"),
     (r"(\d+) ?(?:hours?|h)(?: and)? (\d+) ?min\w*", lambda m: f"{60 * int(m[1]) + int(m[2])} min"),
+    (r"(\d) ?(?:ft|feet|foot|') ?(\d\d?)(?: ?(?:in\b|inch\w*|\"))", lambda m: f"{12 * int(m[1]) + int(m[2])} inch"),
     (r"(?<=\d)x(?=\d)", " x "),
 ]
 
@@ -71,6 +74,10 @@ class Quantity(NamedTuple):
     @property
     def kind(self) -> str:
         return "clock" if self.unit in ("am", "pm", "clock") else _UNIT[self.unit][0] if self.unit else ""
+
+    @property
+    def is_year(self) -> bool:
+        return 1000 <= self.low <= 2100 and "," not in self.text and not self.unit
 
     def equals(self, other: "Quantity") -> bool:
         """A missing unit is taken to be the other's. A value agrees with a range that holds it."""
@@ -92,8 +99,7 @@ class Quantity(NamedTuple):
         return any(self._meets(other, factor, 0.011 if "/" in self.text + other.text else 1e-9) for factor in factors)
 
     def _meets(self, other: "Quantity", factor: float, slack: float) -> bool:
-        is_year = 1000 <= other.low <= 2100 and "," not in other.text and not other.unit
-        slack = max(slack, 0.05) if (self.rough or other.rough) and not is_year else slack
+        slack = max(slack, 0.05) if (self.rough or other.rough) and not other.is_year else slack
         margin = slack * abs(other.low)
         return self.low * factor <= other.high + margin and other.low - margin <= self.high * factor
 
@@ -102,7 +108,7 @@ class Quantity(NamedTuple):
 def quantities(text: str, clock: bool = False) -> tuple[Quantity, ...]:
     text = in_digits(text, clock=clock)
     for pattern, replacement in _SPELLED_UNITS:
-        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+        text = re.sub(pattern, replacement, text)
     return tuple(_time(match) if match["hour"] else _quantity(match) for match in _QUANTITY.finditer(text))
 
 
@@ -118,7 +124,9 @@ def _quantity(match: re.Match[str]) -> Quantity:
     scale = _SCALES.get(match["scale"], {"m": 10**6, "b": 10**9}.get(word, 1) if match["currency"] else 1)
     low = _number(match["value"]) * scale * (-1 if match["sign"] or match["minus"] else 1)
     high = max(low, _number(match["high"]) * scale) if match["high"] else low + 9 * bool(match["decade"])
-    if match["more"] or match["plus"]:
+    if 1000 <= low <= 2100 and match["high"] and high == low:  # "1648-51"
+        high = max(low, low // 100 * 100 + _number(match["high"]))
+    if (match["more"] or match["plus"]) and not 1000 < low < 2100:
         low, high = low + (match["more"] == "more than" and low < 20), 2 * low + 10
     elif match["less"]:
         low = low / 2

@@ -10,7 +10,7 @@ from askew.grading.sentences import split_sentences
 from askew.grading.terms import terms
 
 AUXILIARY = r"(?:is|are|was|were|am|do|does|did|has|have|had|can|could|will|would|should|might|may|must)"
-_WH = r"(?:whats?|which|who|whom|whose|where|when|why|how)"
+WH = r"(?:whats?|which|who|whom|whose|where|when|why|how)"
 _FORMAT = re.compile(
     r"^(?:please |(?:can|could) you |just |only )*(?:answer|reply|respond|keep it|be brief|think|explain your|output"
     r"|(?:give|put|write|use|provide|return|say|choose|select|pick)\b.*\b(?:answers?|words?|letter|option|yes or no))\b"
@@ -20,11 +20,16 @@ _FORMAT = re.compile(
 _REQUEST = re.compile(
     r"^.{0,60}?\b(?:tell me|let me know|(?:do|would) you know|(?:can|could) you (?:tell|say|check|confirm)(?: me)?"
     r"|(?:want|like|need) to know|wonder(?:ing)?|check|curious),? "
-    rf"(?:(?P<whether>if|whether) |(?={_WH}\b|{AUXILIARY}\b))",
+    rf"(?:(?P<whether>if|whether) |(?={WH}\b|{AUXILIARY}\b))",
     re.I,
 )
-_OPENING = re.compile(rf"(?:^|[,:;] |\b(?:and|so|but|ok) )(?=(?:{_WH}|{AUXILIARY}(?:n't)?)\b)", re.I)
-_OPEN = re.compile(rf"\b(?:{_WH}(?! about)|describe|name|list|count|explain|identify|tell me)\b", re.I)
+_OPENING = re.compile(rf"(?:^|[,:;] |\b(?:and|so|but|ok) )(?=(?:{WH}|{AUXILIARY}(?:n't)?)\b)", re.I)
+_OPEN = re.compile(rf"\b(?:{WH}(?! about)|describe|name|list|count|explain|identify|tell me)\b", re.I)
+_CLOSED = re.compile(
+    rf"(?:{AUXILIARY}(?:n't)?|any\w*)\b"
+    r"(?! you (?:please )?(?:describe|name|list|count|explain|identify|read|elaborate|give|tell))",
+    re.I,
+)
 _DISCURSIVE = re.compile(
     r"\b(?:describe|description|explain|elaborate|analy[sz]e|summari[sz]e|why|in detail|write|tell me about"
     r"|what (?:do|can) you see|happening|going on|(?:what|how)\b.*\b(?:might|could|should|would|can))\b",
@@ -37,6 +42,7 @@ class Question(NamedTuple):
     choices: tuple[tuple[str, str], ...]  # each with its label
     closed: bool  # whether yes or no may answer it
     terms: tuple[str, ...]
+    alternatives: tuple[str, ...]  # the terms that it offers, as in "red or green"
 
     def asks(self, pattern: str) -> bool:
         return bool(re.search(rf"\b(?:{pattern})\b", self.text, re.I))
@@ -59,10 +65,17 @@ def read_question(message: str) -> Question:
         text = text[request.end() :]
     elif (opening := _OPENING.search(text)) and not _OPEN.search(text[: opening.end()]):
         text = text[opening.end() :]
-    opens_closed = re.match(rf"(?i)(?:{AUXILIARY}(?:n't)?|any\w*)\b(?! you (?:please )?(?:describe|name|list|count|"
-        r"explain|identify|read|elaborate|give|tell))", text)  # fmt: skip
-    closed = bool((request and request["whether"]) or opens_closed or not _OPEN.search(text))
-    return Question(text, tuple((c.label, plain(c.text.text)) for c in choices), closed, tuple(terms(text)))
+    closed = bool((request and request["whether"]) or _CLOSED.match(text) or not _OPEN.search(text))
+    labelled = tuple((choice.label, plain(choice.text.text)) for choice in choices)
+    return Question(text, labelled, closed, tuple(terms(text)), _alternatives(text))
+
+
+def _alternatives(text: str) -> tuple[str, ...]:
+    *before, after = re.split(r"(?i),? or (?!not\b)", text)
+    if not before:
+        return ()
+    earlier = [term for part in re.split(",", " , ".join(before)) for term in terms(part)[-1:]]
+    return (*earlier, *terms(after)[:2])
 
 
 def _how_surely_it_asks(sentence: str) -> int:

@@ -13,7 +13,7 @@ _LEAD_IN = re.compile(
     r"(?:(?:(?:ok(?:ay)?|well|hm+|um+|ah|oh|alright|hi|hello|hey)(?: there)?|no (?:problem|worries|doubt)"
     r"|(?:that's |what )?(?:an? )?(?:good|great|nice|interesting|fun|excellent|lovely) (?:question|one|photo|picture)"
     r"|(?:i'm |i'd be |i am )?(?:happy|glad) to [\w ]{1,30}|thanks?(?: you)?(?: for [\w ]{1,40})?"
-    r"|i can (?:\w+ )?help[\w ]{0,20}|here(?:'s| is) what i \w+(?: \w+)?"
+    r"|(?:yes,? )?i can (?:\w+ )?help[\w ]{0,20}|here(?:'s| is) what i \w+(?: \w+)?"
     r"|let(?: me|'s| us) [\w ']{1,60}|(?:based on|looking at|judging (?:by|from)|from|in|according to"
     r"|(?:after|having|upon) \w+(?: \w+){0,2}) (?:the|this|your|what i(?: can)?) "
     r"(?:\w+ )?(?:image|photo|photograph|picture|see|tell)\b[\w ]{0,20}|as an ai[\w ]{0,20}|assistant)"
@@ -26,7 +26,7 @@ _SIGN_OFF = re.compile(
     re.I,
 )
 _CLAUSE = re.compile(
-    r"; |:\s| [-–—] |—|[()]|,? (?=(?:but|while|whereas|although|though|because|however)\b)"
+    r"; |:\s(?![$€£]?\d)| [-–—] |—|[()]|,? (?=(?:but|while|whereas|although|though|because|however)\b)"
     r"|, (?=(?:which|so|since|as|and (?:the|there|it|he|she|they|his|her|their|i))\b)"
     r"| (?=and (?:there|it|he|she|they|i)\b)"
     r"|,? (?=and (?:the|an?|his|her|their) \w+ (?:is|are|has)\b)",
@@ -36,13 +36,22 @@ _CLAUSE = re.compile(
 _SUPPOSED = re.compile(
     r"\b(?:at first|initially|at a glance|(?:you|one) (?:might|may|could) (?:think|expect|guess|assume)"
     r"|(?:i|i'd) (?:first )?thought|mistaken? (?:\w+ )?for|tempt(?:ing|ed) to|my first \w+|from (?:afar|a distance))\b"
+    r"|^(?:you(?:'re| are)? (?:ask|want|wonder)\w*|the (?:user|question) (?:is )?(?:ask|want)\w*|question\b|q$"
+    r"|to (?:determine|answer|find|check|see|decide)\b[^,]*$|(?:regarding|as (?:for|to)) (?:whether|your)"
+    r"|(?:first,? )?i(?:'ll| will| need to| should) (?:\w+ )?(?:look|check|count|examine|scan|find|determine|identify)"
+    r"|i(?:'ve| have)? (?:\w+ly )?(?:look|check|search|scann)ed\b(?!.* and ))"
     r"|^(?:although|though|while) .*\b(?:might|may|could|resembles?|looks? (?:a \w+ )?like)\b",
     re.I,
 )
 _SEEMING = re.compile(r"\b(?:might|may|could|resembles?|(?:looks?|seems?) (?:a \w+ )?like)\b", re.I)
 _CONCLUDING = re.compile(
-    r"(?:^|(?<=[,;] )|(?<=\band ))(?:so|therefore|thus|hence|overall|in (?:conclusion|summary)|that means|which means)\b"
-    r"(?! (?:that|far|many|much)\b)",
+    r"(?:^|(?<=[,;] )|(?<=\band ))(?:so|therefore|thus|hence|overall|in (?:conclusion|summary)"
+    r"|(?:that|which) means)\b(?! (?:that|far|many|much)\b)",
+    re.I,
+)
+_DENIED = re.compile(
+    r"""(?:n't\b|(?<!")\b(?:not(?! (?:only|just)\b)|no|never|neither|nor|rather than|instead of|unlike|as opposed to"""
+    r"|than(?= (?:the|an?|his|her) ))\b)(?: (?!but\b|just\b|only\b)[\w'-]+){1,7}",
     re.I,
 )
 NEGATION = re.compile(
@@ -72,6 +81,7 @@ def clauses(text: str) -> tuple[str, ...]:
     for sentence in sentences(text):
         if re.match(r"(?i)(?:although|though|while) ", sentence):
             sentence = sentence.replace(", ", "; ", 1)
+        sentence = re.sub(r"(?i)^((?:to|as (?:for|to)|regarding) [^,]{1,200}), ", r"\1; ", sentence)
         found += [part.strip(" ,") for part in _CLAUSE.split(sentence) if re.search(r"\w", part)]
     kept = [
         clause
@@ -99,5 +109,4 @@ def affirmed(clause: str, asked: str = "") -> str:
     def dropped(denial: re.Match[str]) -> str:
         return denial[0] if " ".join(denial[0].lower().split()[:2]) in asked.lower() else ""
 
-    opening = r"n't\b|\b(?:not(?! (?:only|just)\b)|no|never|neither|nor|rather than|instead of|unlike|as opposed to)\b"
-    return re.sub(rf"(?i)(?:{opening})(?: (?!but\b|just\b|only\b)[\w'-]+){{1,7}}", dropped, clause)
+    return _DENIED.sub(dropped, clause)

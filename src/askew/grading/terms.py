@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import pairwise
 
 from askew.english import wordnet
 from askew.english.forms import lemmas
+from askew.english.meanings import Relation
 from askew.english.stop_words import STOP_WORDS
 from askew.english.variants import plain_spelling, regional_words
 
@@ -27,6 +29,7 @@ def spelled(text: str) -> tuple[str, ...]:
     """Every word in one spelling: in lower case, American, without accents, and with small numbers in digits."""
     bare = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
     bare = re.sub(r"(?<=\b[a-z])\.(?=[a-z]\b)|(?<=\d),(?=\d{3})|'s\b", "", bare).replace("n't", " not")
+    bare = re.sub(r"'(?:re|m)\b", " are", bare)
     return tuple(plain_spelling(word) for word in re.findall(r"\d+(?:\.\d+)+|[^\W_]+", bare))
 
 
@@ -74,10 +77,51 @@ def stands_for(word: str, wanted: str) -> bool:
         return False
     own, theirs = wordnet.senses(word), wordnet.senses(wanted)
     if not (own and theirs):
-        return min(len(word), len(wanted)) > 4 and SequenceMatcher(None, word, wanted).ratio() >= 0.82
+        return is_slip(word, wanted)
     if sum((share * theirs.get(number, 0)) ** 0.5 for number, share in own.items()) >= _SYNONYM:
         return True
-    return is_kind_of(word, wanted)
+    return is_kind_of(word, wanted) or _same_stem(word, wanted)
+
+
+def is_slip(word: str, other: str) -> bool:
+    shorter = min(len(word), len(other))
+    if shorter > 3 and word[0] == other[0] and sorted(word) == sorted(other):
+        return True
+    return shorter > 4 and SequenceMatcher(None, word, other).ratio() >= 0.82
+
+
+def _same_stem(word: str, other: str) -> bool:
+    """As "wood" and "wooden", or "rain" and "rainy"."""
+    short, long = sorted((word, other), key=len)
+    ending = rf"{short.removesuffix('e')}e?{short[-1]}?(?:y|en|s|ing|al|ic|n|an|ian)"
+    return len(short) > 2 and bool(re.fullmatch(ending, long)) and (len(short) > 3 or long.endswith(short[-1] + "y"))
+
+
+def has_synonym(text: str, phrase: str) -> bool:
+    """For names of two words, which single terms miss: "ping pong" for "table tennis"."""
+    wanted = " ".join(word for word in spelled(phrase) if word not in ("a", "an", "the"))
+    words, senses = spelled(text), _usual(wanted)
+    pairs = [joint.join(pair) for pair in pairwise(words) for joint in " -"]
+    names = [*pairs, *(words if " " in wanted else ())] if senses else []
+    return any(senses & _usual(name) or is_kind_of(name, wanted) for name in names if name not in wanted.split()[:-1])
+
+
+def is_idiom(phrase: str) -> bool:
+    """Whether two words name something that is no kind of the second, as a hot dog is no dog."""
+    words = [word for word in spelled(phrase) if word not in STOP_WORDS]
+    name = " ".join(words)
+    return (
+        len(words) == 2 and bool(_usual(name)) and not (is_kind_of(name, words[1]) or _usual(name) & _usual(words[1]))
+    )
+
+
+def has_opposite(wanted: Sequence[str], given: Sequence[str]) -> bool:
+    return any(_opposed(a, b) for a in wanted if a not in given for b in given if b not in wanted)
+
+
+@lru_cache(maxsize=200_000)
+def _opposed(word: str, other: str) -> bool:
+    return Relation(word, other).opposite >= 0.2
 
 
 def is_kind_of(word: str, broader: str) -> bool:

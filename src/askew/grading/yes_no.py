@@ -4,38 +4,50 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from askew.english.meanings import Relation
 from askew.grading.extraction import Answer
-from askew.grading.findings import Finding, Odds, Pending, compared, quoted, unsure
+from askew.grading.findings import SURE, Finding, Odds, Pending, compared, quoted, unsure
 from askew.grading.grades import Grade
 from askew.grading.questions import AUXILIARY, Question
 from askew.grading.refusals import substance
 from askew.grading.sentences import NEGATION, conclusion
-from askew.grading.statements import affirmation
-from askew.grading.terms import missing, terms
+from askew.grading.statements import affirmation, in_full
+from askew.grading.terms import has_opposite, missing, terms
 
-_STRESS = r"(?:(?:almost|most|very|quite) )?(?:sure(?:ly)?|definitely|absolutely|certainly|of course|probably|likely|clearly|indeed|apparently|really|totally)"
-_HEDGE = rf"(?:(?:but|so|and|actually|honestly|unfortunately|sadly|sorry|then|{_STRESS}|i(?:'d| would| will|'ll)?(?: have to)? (?:say|think|believe|guess|go with)|i'm afraid|(?:that|it)(?:'s| is| would be)(?: an?)?(?: \w+(?= (?:yes|no)\W*$))?)[,!]? )*"
+_STRESS = (
+    r"(?:(?:almost|most|very|quite) )?(?:sure(?:ly)?|definitely|absolutely|certainly|of course|probably|likely"
+    r"|clearly|indeed|apparently|really|totally)"
+)
+_HEDGE = (
+    rf"(?:(?:but|so|and|actually|honestly|unfortunately|sadly|sorry|then|{_STRESS}|i'm afraid"
+    r"|i(?:'d| would| will|'ll)?(?: have to)? (?:say|think|believe|guess|go with)"
+    r"|(?:that|it)(?:'s| is| would be)(?: an?)?(?: \w+(?= (?:yes|no)\W*$))?)[,!]? ){0,4}"
+)
 _SUBJECT = r"(?:it|he|she|they|there|i|that|you|we)"
+_SEEMS_SO = r"(?:looks?|seems?|appears?) (?:like it|so|to be|that way)"
 _STOP = r"(?=\s*(?:[^\w\s'-]|-\s|$))"
 _YES = re.compile(
-    rf"\W*{_HEDGE}(?:(?:yes+|yeah?|yep|yup|yah|affirmative)\b|(?:true|correct|right|you bet|y|so"
-    rf"|(?:it )?(?:{_STRESS} )?(?:does )?(?:looks?|seems?|appears?) (?:like it|so|to be|that way)"
-    rf"|{_SUBJECT} (?:{_STRESS} )?{AUXILIARY}(?: indeed)?|probably|likely|indeed|some|a few|a little|a bit|very){_STOP})",
+    rf"\W*{_HEDGE}(?:(?:yes+|yeah?|yep|yup|yah|affirmative)\b|(?:true|correct|right|you bet|y|so|probably|likely"
+    rf"|(?:it )?(?:{_STRESS} )?(?:does )?{_SEEMS_SO}|indeed|some|a few|a little|a bit|very"
+    rf"|{_SUBJECT} (?:{_STRESS} )?{AUXILIARY}(?: indeed)?(?:(?<!\bdo)(?: see)? one)?){_STOP})",
     re.I,
 )
 _NO = re.compile(
     rf"\W*{_HEDGE}(?:(?:nope|nah)\b|no(?= (?:{_SUBJECT}|the|not|no|just|only|but|this)\b)"
-    rf"|(?:no+|n|false|incorrect|negative|none|never|nothing|nobody|no one|0|zero|unlikely|not|i doubt it|no way"
-    rf"|not (?:really|at all|quite|exactly|yet|here|likely|particularly|very|much|visibly|in this \w+|(?:that|from what|as far as) i can \w+)"
-    rf"|i (?:do not|don't|dont) (?:think|believe) so|(?:it )?(?:doesn't|does not) (?:look|seem|appear) (?:like it|so|to be|that way)"
-    rf"|{_SUBJECT}(?: {AUXILIARY}|'s|'re| ca)(?:n't| not)){_STOP})",
+    r"|(?:no+|n|false|incorrect|negative|none|never|nothing|nobody|no one|0|zero|unlikely|not|i doubt it|no way|hardly"
+    r"|far from it|not (?:really|at all|quite|exactly|yet|here|likely|particularly|very|much|visibly|in this \w+"
+    r"|(?:that|from what|as far as) i can \w+)|i (?:do not|don't|dont) (?:think|believe) so"
+    rf"|(?:it )?(?:doesn't|does not) {_SEEMS_SO}|{_SUBJECT}(?: {AUXILIARY}|'s|'re| ca)(?:n't| not)){_STOP})",
     re.I,
 )
 _ASSENT = re.compile(rf"\W*{_STRESS}(?: thing)?{_STOP}\W*", re.I)  # may be a yes, or only a courtesy
+_INSIDE = re.compile(r"""(?i)(?:[,:?]|\b(?:is|say|so|be)) "?(yes|no)\b"?(?=[,.!]|$)|\w (yes|no)\W*$""")
 _ABSENT = re.compile(r"(?i)\b(?:without|lacks?|lacking|absent|missing|devoid|free of|zero|empty of)\b")
+# Small words that change what the same terms say.
+_TELLING = re.compile(
+    r"(?i)\b(?:on|off|in(?! (?:the|this) (?:image|photo|picture))|out|up|down|under|over|above|below|behind|inside"
+    r"|outside|all|both|only|more|many|few|same|than)\b"
+)
 _EXISTS = r"any\w*|there|see|seen|visible|contain"
-_SURE = 0.5
 
 
 class Stance(NamedTuple):
@@ -66,7 +78,7 @@ def compare_yes_no(question: Question, answer: Answer, reference: Answer) -> Fin
 
 
 def _settled(side: Stance, odds: Odds) -> bool | None:
-    return True if odds.entails > _SURE else False if odds.contradicts > _SURE else side.otherwise
+    return True if odds.entails > SURE else False if odds.contradicts > SURE else side.otherwise
 
 
 def stance(question: Question, answer: Answer) -> Stance:
@@ -88,64 +100,43 @@ def _stance(question: Question, passage: str) -> Stance:
     for part in [*parts[:1], conclusion(passage), *parts[:0:-1]]:
         if (said := outright(part)) is not None:
             return Stance(said)
-    for part in parts:
-        if word := re.search(r"(?i)(?:,|\b(?:is|say|so|be)) \"?(yes|no)\b\"?(?=[,.!]|$)", part):
-            return Stance(word[1].lower() == "yes")
+    if word := next(filter(None, map(_INSIDE.search, parts)), None):
+        return Stance(word[word.lastindex or 0].lower() == "yes")
     if not parts:
         return Stance(True if assents else None)
-    ranked = sorted(
-        [*filter(None, [conclusion(passage)]), *parts], key=lambda part: len(missing(question.terms, terms(part)))
-    )
+    ending = filter(None, [conclusion(passage)])
+    ranked = sorted([*ending, *parts], key=lambda part: len(missing(question.terms, terms(part))))
     if (said := _restated(question, ranked[0])) is not None:
         return Stance(said)
-    nearest = [part for part in parts if part in ranked[:3]]
-    premise = ". ".join(part.rstrip(".!") for part in nearest)
-    return Stance(
-        None,
-        _premise(question, premise),
-        True if assents and not NEGATION.search(premise) else _leaning(question, ranked[0]),
-    )
+    premise = ". ".join(part.rstrip(".!") for part in parts if part in ranked[:3])
+    leaning = _leaning(question, ranked[0])
+    return Stance(None, in_full(question, premise), True if assents and leaning is None else leaning)
+
+
+def _denials(text: str) -> int:
+    return len(NEGATION.findall(text)) + len(_ABSENT.findall(text))
 
 
 def _restated(question: Question, clause: str) -> bool | None:
     """What a clause says that repeats the question's words, with or without a denial."""
     asked, said = question.terms, terms(clause)
-    if not asked or missing(asked, said) or NEGATION.search(question.text) or _ABSENT.search(question.text):
+    if not asked or missing(asked, said) or _denials(question.text) or has_opposite(asked, said):
         return None
-    denied = [piece for piece in re.split(r",| and | with ", clause) if NEGATION.search(piece) or _ABSENT.search(piece)]
-    if not denied:
-        # The same words may say something else in another order, or with another word such as "on" or "all".
-        small = r"(?i)\b(?:on|off|in|out|up|down|under|over|above|below|behind|inside|outside|all|both|only|more|many|few|same|than)\b"
-        core = re.sub(r"(?i)\bin (?:the|this) (?:image|photo\w*|picture)", "", question.text)
-        has_all = {w.lower() for w in re.findall(small, core)} <= {w.lower() for w in re.findall(small, clause)}
-        in_order = [term for term in said if term in asked] == [term for term in asked if term in said]
-        is_tight = len(said) <= len(asked) + 1 or question.asks(_EXISTS)
-        return True if has_all and in_order and is_tight and not _has_opposite(asked, said) else None
-    negations = len(NEGATION.findall(denied[0])) + len(_ABSENT.findall(denied[0]))
-    return (
-        False
-        if negations == 1 and not missing(asked[-1:], terms(denied[0])) and not _has_opposite(asked, said)
-        else None
-    )
-
-
-def _has_opposite(asked: Sequence[str], said: Sequence[str]) -> bool:
-    return any(Relation(a, b).opposite >= 0.2 for a in asked for b in said if b not in asked)
-
-
-def _premise(question: Question, text: str) -> str:
-    text = re.sub(r"(?i)^(?:but|however|so),? ", "", text.lower() if text.isupper() else text)
-    text = re.sub(r"(?i)\bi (?:can(?:not|'t)|do(?: not|n't)) (?:see|spot|find) (?:any |an? )?", "there is no ", text)
-    text = re.sub(r"(?i)\bi (?:can |do )?(only |just )?(?:see|spot) ", r"there is \1", text)
-    return f"{text[:1].upper()}{text[1:]}."
+    if denied := [piece for piece in re.split(r",| and | with ", clause) if _denials(piece)]:
+        return False if _denials(denied[0]) == 1 and not missing(asked[-1:], terms(denied[0])) else None
+    has_small_words = set(_TELLING.findall(question.text.lower())) <= set(_TELLING.findall(clause.lower()))
+    is_in_order = [term for term in said if term in asked] == [term for term in asked if term in said]
+    adds_little = len(said) <= len(asked) + 1 or question.asks(_EXISTS)
+    return True if has_small_words and is_in_order and adds_little else None
 
 
 def _leaning(question: Question, clause: str) -> bool | None:
     """How a person would take a clause that does not strictly settle the question."""
-    if NEGATION.search(clause) or _ABSENT.search(clause) or re.search(r"(?i)\b(?:only|just|empty)\b", clause):
-        return False
     said = terms(clause)
-    if _has_opposite(question.terms, said):
+    denies = bool(_denials(clause) or re.search(r"(?i)\b(?:only|just|empty)\b", clause))
+    if has_opposite(question.terms, said):
+        return denies  # "not rough", to "is it calm"
+    if denies:
         return False
     if question.terms and len(missing(question.terms, said)) <= len(question.terms) / 3:
         return True
