@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
@@ -99,10 +100,12 @@ def test_terms_of_a_file_are_protected(tmp_path):
     assert found and all("gray matter" in text for text in texts(found))
 
 
-def test_rejected_rewordings_are_left_out(tmp_path):
-    (tmp_path / "no.jsonl").write_text(json.dumps({"original": "is it gray", "edited": "is it grey"}))
-    assert texts(made("is it gray", families="spelling")[0]) == ["is it grey"]
-    assert made("is it gray", families="spelling", rejected=tmp_path / "no.jsonl") == [[]]
+@pytest.mark.parametrize("edited", ["is it grey", "IS IT GRAY", "is it gray?"])
+def test_a_rejected_rewording_is_left_out_and_no_other(tmp_path, edited):
+    (tmp_path / "no.jsonl").write_text(json.dumps({"original": "is it gray", "edited": edited}))
+    [before] = made("is it gray", families="case,spelling")
+    [after] = made("is it gray", families="case,spelling", rejected=tmp_path / "no.jsonl")
+    assert set(texts(before)) ^ set(texts(after)) == {edited}
 
 
 def test_loaded_families_propose_what_a_suite_holds():
@@ -129,6 +132,11 @@ def test_a_suite_reads_the_same_reordered_repeated_and_saved_another_way(written
         return [line | {"image_id": str(line["image_id"]), "round_id": 1.0} for line in lines[::-1]] + lines[:2]
 
     assert read(change, encoding=encoding) == suite
+
+
+def test_a_suite_reads_the_same_with_its_accents_taken_apart(written):
+    suite, _, read = written
+    assert read(lambda lines: json.loads(normalize("NFD", json.dumps(lines, ensure_ascii=False)))) == suite
 
 
 def test_a_line_added_by_hand_is_the_users_own(written):

@@ -77,6 +77,8 @@ def test_manner_does_not_repeat_politeness():
         ("What's on the plate?", {"What is on the plate?"}),
         ("what's it say", set()),
         ("what's he got", set()),
+        ("is the dog in it's bed", set()),
+        ("can you tell if it's wet", {"can you tell if it is wet"}),
         ("isn't it wet", set()),
         ("any cell phones", {"any cellphones"}),
         ("does the story tire the parking meter", set()),

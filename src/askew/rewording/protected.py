@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from askew.core.errors import InputError
 from askew.core.text import Rewording
@@ -28,4 +29,4 @@ def read_terms(path: Path | None) -> tuple[str, ...]:
     terms = [checked_text(line, f"{path}, line {number}") for number, line in lines(path)]
     if not terms or any("\0" in term for term in terms):
         raise InputError(f"{path}: should be a text file with a term to protect on each line")
-    return tuple(dict.fromkeys(terms))
+    return tuple(dict.fromkeys(normalize("NFC", term) for term in terms))

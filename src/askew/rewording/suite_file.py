@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from askew.core.choices import find_choices
 from askew.core.dialog import Dialog, ImageId, Round
@@ -94,12 +95,14 @@ def _texts(line: dict[str, Any], round_: Round, where: str) -> tuple[str, str, s
         for key, default in (("family", "own"), ("rule", "added"))
     )
     question = round_.written_query(["image"]).question if family == "option-order" else round_.turn.question
-    if line["original"] != question:
+    original, edited = (checked_text(line[key], f'{where}: "{key}"') for key in ("original", "edited"))
+    if original != question and normalize("NFC", original) == question:  # a Mac took the accents apart
+        original, edited = question, normalize("NFC", edited)
+    if original != question:
         raise InputError(
-            f"{where}: does not fit {round_}, whose question is {question!r:.200}, not {line['original']!r:.200}; "
+            f"{where}: does not fit {round_}, whose question is {question!r:.200}, not {original!r:.200}; "
             "correct the line, or make the suite again with `askew reword`"
         )
-    edited = checked_text(line["edited"], f'{where}: "edited"')
     if not edited.strip():
         raise InputError(f'{where}: "edited" is empty, for {round_}; delete the line to leave the rewording out')
     if family == "option-order" and _choices(edited) != _choices(question):

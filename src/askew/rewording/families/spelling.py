@@ -37,8 +37,10 @@ _CONTRACTIONS = (
 )
 # 's may also stand for "has" or "does", as in "what's he got" and "what's it say". Such verbs rule the expansion out.
 _OTHER_VERB = "got|been|happened|changed|had|done|gone|eaten|say|look|mean|do|read|show|have|cost|taste|want|need|take"
+_IS = rf"['’]s(?= (?!\w+ed\b))(?!.{{0,80}}\b(?:{_OTHER_VERB})\b)"
 _EXPANSIONS = (
-    (rf"\b(what|where|who|how|it|there|that|he|she)['’]s(?= (?!\w+ed\b))(?!.{{0,80}}\b(?:{_OTHER_VERB})\b)", "{} is"),
+    (rf"\b(what|where|who|how|there|that|he|she){_IS}", "{} is"),
+    (rf"(?:{_CLAUSE_START}|(?<=\blike )|(?<=\bso ))(it){_IS}", "{} is"),  # elsewhere it is often a misspelt "its"
     (r"\b(they|you|we)['’]re\b", "{} are"),
     (r"\b(i)['’]m\b", "{} am"),
     (r"\b(i)['’]d(?= like\b)", "{} would"),
