@@ -27,7 +27,7 @@ def reword(
 ) -> None:
     if any(path and path.resolve() == out.resolve() for path in (data.data, settings.protect, settings.rejected)):
         raise InputError(f"{out}: is one of the inputs; give --out another file")
-    rounds, loaded = select_rounds(data.load(setup), setup), writer.load(settings.writer)
+    rounds, loaded = select_rounds(data.load(setup), setup, photos=False), writer.load(settings.writer)
     with terminal.progress_bar("Questions", resumes=False) as progress:
         suite = make_suite(rounds, settings, setup.seed, writer=loaded, device=device, progress=progress)
     counts = Counter(rewording.family for rewordings in suite.values() for rewording in rewordings)

@@ -116,9 +116,9 @@ def _chosen(
 def _rejected(settings: SuiteSettings) -> Constraint | None:
     if settings.rejected is None:
         return None
-    from askew.rewording.constraints.validity import NotRejected
+    from askew.rewording.suite_rejections import NotRejectedWording
 
-    return NotRejected(settings.rejected)
+    return NotRejectedWording(settings.rejected)
 
 
 def _drawn(
