@@ -131,7 +131,7 @@ def reword(
     setup = Setup.of(rounds=rounds, limit=limit, sample=sample, seed=seed)
     settings = SuiteSettings.of(families=families, protect=protect, rejected=rejected)
     source = SuiteSource(dialogs, None, settings, _writer(writer), own)
-    write_suite(Path(out), source.suite(select_rounds(dialogs, setup), seed, "auto"))
+    write_suite(Path(out), source.suite(select_rounds(dialogs, setup, photos=False), seed, "auto"))
     return Path(out)
 
 

@@ -11,7 +11,7 @@ from askew.cli import terminal
 
 # By name: where it is in this package, and what it does. Only the chosen one is imported, which keeps --help quick.
 COMMANDS = {
-    "demo": ("demo:demo", "Attack SmolVLM-256M on a few public-domain photos."),
+    "demo": ("demo:demo", "Audit SmolVLM-256M on a few public-domain photos."),
     "prepare": ("prepare:prepare", "Check a data file and its photos, say what is in it, and build candidate answers."),
     "eval": ("evaluate:evaluate", "Measure a model on the questions as they are, and write its EvalAI ranks."),
     "reword": ("reword:reword", "Write a suite: everyday rewordings of each question, to put to any model."),

@@ -88,6 +88,7 @@ class Record(BaseModel):
     log_p_after: float | None = None
 
     attacked: bool = False
+    needs_queries: bool = False  # it was judged again, and its search would have to go on
     responsive: bool = False  # whether any text tried moved the model at all
     similarity: float | None = None
     changed_share: float | None = None

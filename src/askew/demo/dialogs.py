@@ -16,13 +16,11 @@ def demo_dialogs() -> list[Dialog]:
     if package is None or package.origin is None:
         raise InputError("the demo takes its photos from scikit-image: pip install scikit-image")
     written = json.loads((files("askew.demo") / "dialogs.json").read_text(encoding="utf-8"))
-    # Every round ranks every answer in the file.
-    options = tuple(sorted({answer for dialog in written["dialogs"] for _, answer in dialog["turns"]}))
     return [
         Dialog(
             Path(dialog["photo"]).stem,
             dialog["caption"],
-            tuple(Turn(question, answer, options) for question, answer in dialog["turns"]),
+            tuple(Turn(question, answer) for question, answer in dialog["turns"]),
             Path(package.origin).parent / "data" / dialog["photo"],
         )
         for dialog in written["dialogs"]

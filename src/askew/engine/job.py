@@ -45,7 +45,8 @@ class Job:
         judge: Model | Agree | str | None,
     ) -> None:
         self._started = time.perf_counter() - (model.load_seconds if isinstance(model, Model) else 0)
-        if setup.answers is None and not any(turn.answer or turn.options for d in dialogs for turn in d.turns):
+        turns = (turn for dialog in dialogs for turn in dialog.turns)
+        if setup.answers is None and not any(t.answer or (t.options and not t.multiple_choice) for t in turns):
             setup = setup.model_copy(update={"answers": "consistent"})
         self._setup, self._method, self._judge_given = setup, method, judge
         self._skipped: list[str] = getattr(dialogs, "skipped", [])

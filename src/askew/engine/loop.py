@@ -39,7 +39,8 @@ def complete(
         about.modules = {} if caller.model.remote or caller.model.deterministic else about.modules | own_modules()
         save_info(run)
 
-    done = {record.key for record in run.record_lines() if record.outcome != "error"}
+    finished_by_key = {r.key: r.outcome != "error" and not r.needs_queries for r in run.record_lines()}  # the last wins
+    done = {key for key, finished in finished_by_key.items() if finished}
     if done:
         require_same_model(run, rounds, method, asker)
         log.warning("Resuming %s: %d of %d rounds are reused, not asked again.", run.path, len(done), len(rounds))

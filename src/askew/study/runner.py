@@ -13,7 +13,7 @@ from askew.core.errors import InputError
 from askew.core.options import Settings
 from askew.core.settings import AttackSettings, Setup
 from askew.core.text import slug
-from askew.data.loading import load
+from askew.data.loading import read
 from askew.data.settings import DataSettings
 from askew.engine.asking import Reply
 from askew.engine.attack import Attack
@@ -125,7 +125,7 @@ def _from(folder: Path, settings: Settings, names: Iterable[str]) -> dict[str, A
 
 def _dialogs(data: Data, blind: bool, folder: Path) -> Sequence[Dialog]:
     path = folder / data.dialogs if (folder / data.dialogs).exists() else data.dialogs.as_posix()  # or a hub name
-    return load(path, **_from(folder, data, DataSettings.model_fields))
+    return read(path, DataSettings(**_from(folder, data, DataSettings.model_fields)), ["image"] if blind else [])
 
 
 def _file_in(model: str, folder: Path) -> Path | None:
