@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint real-servers lower-bounds
 
 install: .venv/installed
 
@@ -22,3 +22,15 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
+
+# The next two take too long for CI. This one needs `ollama` on PATH, such as conda-forge's `ollama=*=cpu*`.
+real-servers: install
+	$(BIN)/pip install --quiet --constraint constraints.txt 'transformers[serving]' requests
+	$(BIN)/python benchmarks/real_servers.py
+
+# Runs the tests with the oldest version of each dependency that pyproject.toml allows.
+lower-bounds:
+	$(PYTHON) -m venv .venv-oldest
+	grep -oE '[A-Za-z0-9-]+>=[0-9.]+' pyproject.toml | sed 's/>=/==/' > .venv-oldest/bounds.txt
+	.venv-oldest/bin/pip install --quiet --constraint .venv-oldest/bounds.txt --editable '.[dev]'
+	OMP_NUM_THREADS=1 .venv-oldest/bin/pytest --numprocesses 2 --dist loadfile
