@@ -100,6 +100,9 @@ def test_a_rule_writes_its_form(rule, text, expected):
     how many bars exceed the mean | how many bars exceed the mean
     how long do i cook this | how long to cook this
     how do i look | how i look
+    which day is the meeting | which day the meeting is
+    which animal is not a mammal | which animal is not a mammal
+    is option A correct | whether option A is correct
     is this honey or jam | whether this is honey or jam
     is this bench old | whether this bench is old
     does the bar chart show growth | whether the bar chart shows growth
@@ -127,6 +130,7 @@ def test_the_verb_goes_after_the_whole_subject(text, clause):
         "is the man holding the bat tall",
         "how many cars have the lights turned on",
         "is this good weather for skiing",
+        "what words are wirtten on the wall",
         "is this bread gluten free",
         "is that beer or soda in the bottle",
         "isn't it wet",  # a yes would change its meaning
@@ -148,7 +152,14 @@ def test_what_is_not_sure_is_left_alone(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["Is there a breeze?", "Is there caffeine in this?", "Is there a battery in the box?", "Is there a way out?"],
+    [
+        "Is there a doctor on call?",
+        "Is there a bus on Sunday?",
+        "Is there a breeze?",
+        "Is there caffeine in this?",
+        "Is there a battery in the box?",
+        "Is there a way out?",
+    ],
 )
 def test_what_may_be_there_unseen_is_not_asked_as_seen(text):
     assert not [other for other in reword(text) if re.search("see|visible", other)]
@@ -160,6 +171,10 @@ def test_a_question_about_being_able_does_not_become_a_request():
 
 def test_units_are_not_counted():
     assert "count-request" not in reword("How many calories are in this?").values()
+
+
+def test_a_setting_stays_with_the_words_that_it_belongs_to():
+    assert "setting-first" not in reword("Who is the person shown in the image?").values()
 
 
 def test_no_gender_is_guessed():

@@ -103,3 +103,15 @@ def plural(phrase: Phrase) -> bool | None:
     if noun.lower in _PRONOUNS:
         return noun.lower in ("these", "those", "them")
     return False if phrase[0].lower in ("a", "an") and not is_plural(noun) else is_plural(noun)
+
+
+def present_be(thing: Phrase) -> str | None:
+    """The present of "be" that agrees with the phrase, where its number is sure."""
+    return {True: "are", False: "is", None: None}[plural(thing)]
+
+
+def is_indefinite(thing: Phrase) -> bool:
+    """Such as "a dog", "any dogs" and "dogs"."""
+    first = thing[0]
+    is_bare_plural = first.can_be("noun", "adjective") and not first.can_be("name") and plural(thing) is True
+    return first.lower in ("a", "an", "any") or first.lower in INDEFINITE or is_bare_plural

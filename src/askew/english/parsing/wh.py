@@ -32,8 +32,10 @@ from askew.english.parsing.words import (
     share,
     word_set,
 )
+from askew.english.wordnet import senses
 
 _ADVERBIAL = word_set("where when why how")
+_ATTRIBUTES = word_set("day year month date time color colour size side way direction")
 _SELDOM_PASSIVE = word_set(
     "voted died lived worked responded agreed disagreed said happened occurred increased decreased declined dropped "
     "peaked ranked scored arrived"
@@ -95,6 +97,8 @@ def _is_adverbial(wh: Phrase) -> bool:
 def _after_auxiliary(wh: Phrase, auxiliary: str, words: Phrase) -> Clause | None:
     if not words:
         return None
+    if words[0].lower == "not":
+        return None if _is_adverbial(wh) or len(words) < 2 else ((), words)
     if auxiliary in BE:
         return _after_be(wh, auxiliary, words)
     if _is_adverbial(wh) or auxiliary in DO or words[0].lower in PERSONAL:
@@ -121,11 +125,14 @@ def _after_be(wh: Phrase, auxiliary: str, words: Phrase) -> Clause | None:
         return split_clause(auxiliary, words)
     if not _is_adverbial(wh) and _is_predicate(wh, first, without_adverbs(words)):
         return (), words
+    if words[0].can_be("noun") and is_place(words[1:]) and not senses(words[0].lower):
+        return None  # an unknown word here is as likely a misspelled verb: "what is wirtten on it"
     if gaps := splits(words, _has_gap):
         return gaps[0] if len(gaps) == 1 else None
     if is_noun_phrase(words) or any(splits(words, _describes)):
         chooses = wh[0].lower == "which" or lower(wh[:2]) == "how many" or (len(wh) > 1 and _ranks(words))
-        if chooses and words[0].lower not in DEMONSTRATIVES:
+        is_attribute = has_any(wh, _ATTRIBUTES) and not _ranks(words)  # "which day is the meeting"
+        if chooses and not is_attribute and words[0].lower not in DEMONSTRATIVES:
             return (), words  # "which bar is the tallest"
         return (words, ()) if words[0].lower not in DEMONSTRATIVES or not is_place(words[1:]) else None
     return None

@@ -87,6 +87,9 @@ def read_words(spans: Sequence[Span], names: frozenset[Span]) -> Phrase:
             found[-1] = Word(f"{found[-1].text} {span.text}", f"{before} {text}", frozenset({"preposition"}))
         elif f"{before} {text}" in ("upside down", "inside out"):
             found[-1] = Word(f"{found[-1].text} {span.text}", f"{before} {text}", frozenset({"adjective"}))
+        elif span in names and text in _CLOSED and span.text != text:
+            # The capital stays, so that no rule takes the "A" of "vitamin A" for an article.
+            found.append(Word(span.text, span.text, frozenset({"noun", "name"})))
         elif span in names and text not in _CLOSED:
             found.append(Word(span.text, text, _kinds_of_name(text)))
         elif text == "can":

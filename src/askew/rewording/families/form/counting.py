@@ -7,7 +7,7 @@ from askew.english.parsing.questions import Question
 from askew.english.parsing.things import is_visible, share_under
 from askew.english.parsing.words import BE, HAVE, has_any, lower, word_set
 from askew.rewording.families.form.draft import Draft, question, request
-from askew.rewording.families.form.existence import is_open_place
+from askew.rewording.families.form.places import is_open_place
 
 # "how many more" and "how many times larger" ask for a difference or a ratio, not a count.
 _NO_COUNT = word_set("more fewer less times percent total")

@@ -2,46 +2,25 @@
 
 from collections.abc import Iterator
 
-from askew.english.parsing.phrases import head, is_noun_phrase, is_place, plural, split_place
+from askew.english.parsing.phrases import head, is_indefinite, is_noun_phrase, is_place, plural, present_be, split_place
 from askew.english.parsing.questions import Question
 from askew.english.parsing.things import is_person, is_visible
 from askew.english.parsing.words import INDEFINITE, Phrase, has_any, lower, word_set
 from askew.rewording.families.form.draft import PICTURES, Draft, question
+from askew.rewording.families.form.places import LOCATES, OPEN_PLACES, is_open_place, is_somewhere
 
-_OPEN_PLACES = PICTURES | word_set("background foreground distance sky room field street kitchen bathroom area view")
-_OPEN_PREPOSITIONS = word_set("on near around beside above nearby here") | {"next to"}
 # "is there a way out" and "is there a difference" do not ask whether something is present somewhere.
 _NOT_PRESENT = word_set(
     "way chance reason need time room point difference relationship possibility likelihood risk limit use lot more "
     "problem place charge fee cost discount deadline plan winner one increase decrease drop rise change decline sale "
     "offer warranty guarantee option"
 )
-_LOCATES = word_set("in on near under behind") | {"next to"}
 _AMOUNTS = word_set("many much more less enough only other else several few multiple numerous various most all both")
-
-
-def is_open_place(place: Phrase) -> bool:
-    """Whether what is there would be in sight. What is "in the box" or "behind the door" may not be."""
-    if not place:
-        return True
-    if place[0].lower == "in":
-        return len(place) > 1 and is_noun_phrase(place[1:], only_of=True) and head(place[1:]).lower in _OPEN_PLACES
-    return place[0].lower in _OPEN_PREPOSITIONS and (len(place) > 1 or place[0].lower != "on")
-
-
-def _is_indefinite(thing: Phrase) -> bool:
-    first = thing[0]
-    is_bare_plural = first.can_be("noun", "adjective") and not first.can_be("name") and plural(thing) is True
-    return first.lower in ("a", "an", "any") or first.lower in INDEFINITE or is_bare_plural
 
 
 def _is_stuff(thing: Phrase) -> bool:
     """A noun without an article, such as "sugar"."""
     return thing[0].can_be("noun", "adjective") and not thing[0].can_be("name") and head(thing).can_be("noun")
-
-
-def _be(thing: Phrase) -> str | None:
-    return {True: "are", False: "is", None: None}[plural(thing)]
 
 
 def _what_is_there(asked: Question) -> tuple[Phrase, Phrase] | None:
@@ -51,25 +30,26 @@ def _what_is_there(asked: Question) -> tuple[Phrase, Phrase] | None:
     found = split_place(asked.rest)
     if found and asked.verb.lower == "are" and plural(found[0]) is False:
         return None  # the verb knows better: "are there any kiwi"
-    return found if found and (_is_indefinite(found[0]) or _is_stuff(found[0])) else None
+    return found if found and (is_indefinite(found[0]) or _is_stuff(found[0])) else None
 
 
 def there_as_seeing(asked: Question) -> Iterator[Draft]:
     thing, place = _what_is_there(asked) or ((), ())
     if thing and is_visible(thing) and is_open_place(place):
         yield question("there-to-see", "can you see", thing, place)
-        if be := _be(thing):
+        if be := present_be(thing):
             yield question("there-to-visible", be, thing, "visible", place)
 
 
 def there_reworded(asked: Question) -> Iterator[Draft]:
     thing, place = _what_is_there(asked) or ((), ())
-    if not thing or has_any(thing, _AMOUNTS) or not (be := _be(thing)):
+    if not thing or has_any(thing, _AMOUNTS) or not (be := present_be(thing)):
         return
-    is_located = len(place) > 1 and place[0].lower in _LOCATES
+    is_located = is_somewhere(place) and place[0].lower in LOCATES
     if is_located and is_visible(thing) and (lower(thing) == "anyone" or (thing[0].lower, be) == ("any", "are")):
         yield question("there-dropped", be, thing, place)
-    if (is_located or not place) and not is_visible(thing) and head(thing).lower not in _NOT_PRESENT | INDEFINITE:
+    can_be_present = head(thing).lower not in _NOT_PRESENT | INDEFINITE and not head(thing).can_be("name")
+    if (is_located or not place) and can_be_present and not is_visible(thing):
         yield question("there-to-present", be, thing, "present", place)
     if len(place) > 2 and place[0].lower in ("in", "on") and _can_have(place[1:], thing):
         do, it = ("do", "them") if plural(place[1:]) else ("does", "it")
@@ -84,50 +64,19 @@ def there_reworded(asked: Question) -> Iterator[Draft]:
 def _can_have(owner: Phrase, thing: Phrase) -> bool:
     """A table can "have a cup on it", but the left and the background cannot."""
     is_definite = owner[0].lower in ("the", "this", "that") and is_noun_phrase(owner, only_of=True)
-    is_thing = is_visible(owner) and not is_person(owner) and head(owner).lower not in _OPEN_PLACES - PICTURES
+    is_thing = is_visible(owner) and not is_person(owner) and head(owner).lower not in OPEN_PLACES - PICTURES
     return is_definite and is_thing and plural(owner) is not None and head(thing).lower not in _NOT_PRESENT
 
 
-def seeing(asked: Question) -> Iterator[Draft]:
-    if asked.wh or f"{asked.verb.lower} {lower(asked.subject + asked.rest[:1])}" not in ("can you see", "do you see"):
-        return
-    thing, place = split_place(asked.rest[1:]) or ((), ())
-    if (
-        not thing
-        or len(place) == 1
-        or has_any(thing, word_set("me you him her them us") - {"her"} | _AMOUNTS - {"other"})
-    ):
-        return
-    yield question("can-or-do-you-see", "do" if asked.verb.lower == "can" else "can", "you", asked.rest)
-    # "can you see the man with the hat" would need the words to be kept together.
-    if (place and place[0].lower not in ("in", "on")) or lower(thing) == "her":
-        return
-    be = _be(thing)
-    if thing[0].lower in ("a", "an", "any", "the", "his", "her", "their", "its") or _is_indefinite(thing):
-        yield question("see-to-passive", "can", thing, "be seen", place)
-        if be:
-            yield question("see-to-visible", be, thing, "visible", place)
-    if be and _is_indefinite(thing) and is_visible(thing) and is_open_place(place):
-        yield question("see-to-there", be, "there", thing, place)
-
-
 def being_somewhere(asked: Question) -> Iterator[Draft]:
+    """ "is a cat on the bed" as "is there a cat on the bed"."""
     thing, rest = asked.subject, asked.rest
     if asked.wh or asked.verb.lower not in ("is", "are") or not is_noun_phrase(thing, only_of=True):
         return
-    state, place = (rest[0].lower, rest[1:]) if rest[0].lower in ("visible", "present") else ("", rest)
-    if place and not (is_place(place) and len(place) > 1):
+    if thing[0].lower not in ("a", "an", "any", "anyone", "anything", "someone") or has_any(thing, word_set("of")):
         return
-    if (
-        state == "visible"
-        and (not place or place[0].lower in ("in", "on"))
-        and lower(thing) not in ("he", "she", "they")
-    ):
-        yield question("visible-to-see", "can you see", thing, place)
-    is_new = thing[0].lower in ("a", "an", "any", "anyone", "anything", "someone") and not has_any(
-        thing, word_set("of")
-    )
-    if is_new and (state or place[0].lower in _LOCATES):
+    place = rest[1:] if rest[0].lower in ("visible", "present") else rest
+    if not place or (is_place(place) and is_somewhere(place) and place[0].lower in LOCATES):
         yield question("there-added", asked.verb, "there", thing, rest)
 
 
@@ -141,10 +90,10 @@ def containing(asked: Question) -> Iterator[Draft]:
         return
     has_place = len(thing) > 2 and lower(thing[-2:]) in ("on it", "in it", "on them", "in them")
     thing, preposition = (thing[:-2], thing[-2].lower) if has_place else (thing, "in")
-    be = _be(thing) if is_noun_phrase(thing, only_of=True) else None
+    be = present_be(thing) if is_noun_phrase(thing, only_of=True) else None
     is_picture = head(whole).lower in PICTURES
     if be and verb == "show" and is_picture and not has_place:
         yield question("show-to-passive", be, thing, "shown in", whole)
     is_held = verb in ("have", "contain") if has_place else verb == "contain"
-    if be and is_held and (_is_indefinite(thing) or _is_stuff(thing)):
+    if be and is_held and (is_indefinite(thing) or _is_stuff(thing)):
         yield question("have-to-there", be, "there", thing, preposition, whole)

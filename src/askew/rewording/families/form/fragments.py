@@ -7,7 +7,7 @@ from askew.english.parsing.things import is_visible
 from askew.english.parsing.words import Phrase, has_any, lower, word_set
 from askew.english.wordnet import senses
 from askew.rewording.families.form.draft import Draft, question
-from askew.rewording.families.form.existence import is_open_place
+from askew.rewording.families.form.places import is_open_place
 
 _CONDITIONS = word_set("sunny cloudy raining snowing daytime nighttime day night indoors outdoors")
 _NO_THING = word_set("idea ideas clue chance guess guesses thoughts luck more one ones else")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from askew.english.parsing.phrases import head, is_noun_phrase, is_place
 from askew.english.parsing.questions import Question, parse_question
 from askew.english.parsing.things import is_fact, pronoun
-from askew.english.parsing.words import POSSESSIVES, Phrase, has_any, is_superlative, lower, word_set
+from askew.english.parsing.words import POSSESSIVES, SUBORDINATORS, Phrase, has_any, is_superlative, lower, word_set
 from askew.rewording.families.form.draft import PICTURES, Draft, question
 
 _PICTURE = "|".join(sorted(PICTURES - {"frame", "shot", "plot"} | {"table"}))
@@ -17,6 +17,7 @@ _SETTING = re.compile(
 _COMPARES = word_set("than and or between as from") | {"compared to", "compared with"}
 # A question that ends in one of these needs its place: "is there anything in the photo".
 _NEEDS_PLACE = word_set("anywhere anything else there located placed is are appear appears included")
+_OPENS_CLAUSE = SUBORDINATORS | {"that"}
 _OTHER_PRONOUNS = word_set("it its he him his she her they them their this that these those all both each")
 _AGREES = {"is": False, "was": False, "does": False, "has": False, "are": True, "were": True, "do": True, "have": True}
 
@@ -46,16 +47,17 @@ def setting_first(asked: Question) -> Iterator[Draft]:
         core, setting = words[:-length], words[-length:]
         if len(core) < 3 or not _SETTING.fullmatch(lower(setting)) or has_any(core, _COMPARES):
             continue
-        is_whole = (
-            bool(asked.wh) or len(asked.rest) > length
-        )  # unlike "is the red car" of "is the red car in the photo"
-        if (
-            is_whole
-            and parse_question(core)
-            and core[-1].lower not in _NEEDS_PLACE
-            and not core[-1].can_be("preposition")
-        ):
+        # Without the setting, "is the red car in the photo" would be no question.
+        if (asked.wh or len(asked.rest) > length) and _can_stand_alone(core):
             yield question("setting-first", setting, ",", core)
+
+
+def _can_stand_alone(core: Phrase) -> bool:
+    """Whether the setting belongs to the whole question, and not to its last words as in "the man shown in it"."""
+    parsed, last = parse_question(core), core[-1]
+    if not parsed or last.lower in _NEEDS_PLACE or last.can_be("preposition") or has_any(core[1:], _OPENS_CLAUSE):
+        return False
+    return not last.can_be("participle") or lower(parsed.rest) in (last.lower, f"be {last.lower}")
 
 
 def split_setting(words: Phrase) -> tuple[Phrase, Phrase]:

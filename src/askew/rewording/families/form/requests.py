@@ -9,12 +9,17 @@ from askew.english.parsing.words import BE, MODALS, SUBORDINATORS, Phrase, has_a
 from askew.rewording.families.form.draft import Draft, question, request
 
 # "can you describe it" is a request. "can you read it" may ask whether it is legible, unless it comes with a please.
-_ONLY_REQUESTS = word_set("describe explain summarize summarise transcribe translate list calculate analyze analyse")
+_ONLY_REQUESTS = word_set(
+    "describe explain summarize summarise transcribe translate list calculate analyze analyse write rewrite create "
+    "generate suggest recommend provide"
+)
 _REQUESTS = _ONLY_REQUESTS | word_set(
-    "identify read tell give name count solve find compare write extract state provide compute determine estimate"
+    "identify read tell give name count solve find compare extract state compute determine estimate"
 )
 _AFTER_REQUEST = word_set("a an the this that these those it me what how why each all every my")
 _OF_THE_LISTENER = _REQUESTS | word_set("know think say suppose guess believe mind help remember recognize show")
+# "the mass of the block" is a number, but "the mass in the lung" is a thing.
+_ALSO_THINGS = word_set("mass area range scale unit gap")
 _TIMES = word_set("year day month time season way direction date age speed")
 
 
@@ -43,6 +48,8 @@ def for_a_thing(asked: Question) -> Iterator[Draft]:
     start = thing[0].lower
     # A request has no tense, so a question about the past has to name its date.
     if verb in ("was", "were") and not any(word.lower[-1].isdigit() for word in thing):
+        return
+    if head(thing).lower in _ALSO_THINGS and not has_any(thing, word_set("of")):
         return
     if wh == "what" and is_fact(thing) and start not in ("this", "that", "these", "those", "a", "an"):
         yield request("tell-request", "tell me", thing)

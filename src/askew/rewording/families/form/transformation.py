@@ -15,6 +15,7 @@ from askew.rewording.families.form import (
     passives,
     predicates,
     requests,
+    seeing,
     wh_words,
 )
 from askew.rewording.families.form.draft import Draft
@@ -26,7 +27,8 @@ from askew.rewording.transformation import Item
 _QUESTION_RULES = (
     existence.there_as_seeing,
     existence.there_reworded,
-    existence.seeing,
+    seeing.can_you_see,
+    seeing.is_it_visible,
     existence.being_somewhere,
     existence.containing,
     attributes.attribute_of,
