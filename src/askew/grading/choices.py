@@ -1,7 +1,7 @@
 """Which of a question's choices an answer picks, by label or by text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from askew.grading.extraction import Answer
 from askew.grading.findings import SURE, Finding, Odds, Pending, compared, quoted, unsure
@@ -59,14 +59,16 @@ def describe(question: Question, at: int) -> str:
 
 
 def named_by(question: Question, reference: str) -> int | None:
-    """The choice that a reference or a bare reply is: its text, its label, or both."""
-    for at, (_, text) in enumerate(question.choices):
-        if same_words(text, reference) and not (len(reference) == 1 and reference.isalpha()):
-            return at
-    for at, (label, text) in enumerate(question.choices):
-        if same_words(label, reference) or same_words(f"{label} {text}", reference):
-            return at
-    return None
+    """The choice that a reference or a bare reply is: its text, its label, or both.
+
+    Where choices are letters themselves, as in a diagram, a label as it is written comes before a text.
+    """
+    tests: list[Callable[[str, str], bool]] = [
+        lambda label, text: reference.strip("().") == label and label.isalpha(),
+        lambda label, text: same_words(text, reference),
+        lambda label, text: same_words(label, reference) or same_words(f"{label} {text}", reference),
+    ]
+    return next((at for test in tests for at, choice in enumerate(question.choices) if test(*choice)), None)
 
 
 def picked(question: Question, answer: Answer) -> list[int]:

@@ -33,7 +33,7 @@ def no_answer(question: Question, reply: str) -> Grade | None:
 
 def compare(question: Question, answer: Answer, reference: Answer) -> Finding:
     said, wanted = answer.passages[0], reference.passages[0]
-    if same_words(said, wanted):
+    if same_words(said, wanted) and not (question.choices and len(wanted) == 1):
         return Grade(True, f"The reply says {quoted(wanted)}, as the reference does.")
     if not (sentences(said) and sentences(wanted)):  # only signs, such as "+"
         return compared(said == wanted, quoted(said), quoted(wanted))
@@ -61,7 +61,8 @@ def compare(question: Question, answer: Answer, reference: Answer) -> Finding:
 def _choice(question: Question, reference: Answer) -> int | None:
     if not question.choices:
         return None
-    named = named_by(question, reference.text)
+    texts = [text for _, text in question.choices]
+    named = texts.index(reference.text) if reference.text in texts else named_by(question, reference.text)
     found = picked(question, reference) if named is None else [named]
     return found[0] if len(found) == 1 else None
 

@@ -9,6 +9,7 @@ from askew.english.forms import lemmas
 from askew.english.stop_words import STOP_WORDS
 
 NAMED = 3  # rounds in the warning
+_NOT_ENGLISH = "do not seem to be in English"
 _QUOTED = re.compile(r'["“„«「][^"“”«»「」]*["“”»」]')
 # Small words of German, Spanish, French, Italian, Portuguese and Dutch that English text hardly has.
 _FOREIGN = frozenset(
@@ -29,10 +30,14 @@ def language_warning(rounds: Sequence[Round], judge: str | None) -> str | None:
         return None
     named = "; ".join(map(str, foreign[:NAMED])) + (f"; and {len(foreign) - NAMED:,} more" * (len(foreign) > NAMED))
     return (
-        f"{len(foreign):,} of {len(rounds):,} rounds do not seem to be in English ({named}). The judge reads only "
+        f"{len(foreign):,} of {len(rounds):,} rounds {_NOT_ENGLISH} ({named}). The judge reads only "
         "English, so its verdicts on them cannot be trusted. Give a model that reads their language as the judge: "
         "--judge openai:NAME or --judge hf:NAME."
     )
+
+
+def is_language_warning(note: str) -> bool:
+    return _NOT_ENGLISH in note
 
 
 def _is_foreign_answer(answer: str) -> bool:
