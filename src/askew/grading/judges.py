@@ -118,7 +118,7 @@ def agrees(question: str, reply: str, references: str | Sequence[str]) -> bool |
     Returns:
         True or False; or None if the reply is empty, declines to answer, or there is no telling.
     """
-    given = (references,) if isinstance(references, str) else tuple(references)
+    given = (references,) if isinstance(references, str) else tuple(references or ())
     if not given or not all(isinstance(text, str) for text in (question, reply, *given)):
         raise InputError("agrees takes a question, a reply and at least one reference, each a string")
     return grade_by_default([Case(question, reply, given)], "auto")[0].agrees

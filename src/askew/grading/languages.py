@@ -13,8 +13,8 @@ _NOT_ENGLISH = "do not seem to be in English"
 _QUOTED = re.compile(r'["“„«「][^"“”«»「」]*["“”»」]')
 # Small words of German, Spanish, French, Italian, Portuguese and Dutch that English text hardly has.
 _FOREIGN = frozenset(
-    "der das dem ein eine einen ist sind gibt es wie viele welche welcher wer wo auf im und ja nein nicht "
-    "el los las una unos que qué cuál cuántos cuántas dónde está están hay del sí "
+    "der die das dem ein eine einen ist sind gibt es wie viele welche welcher wer wo auf im und ja nein nicht "
+    "el la de en los las una unos que qué cuál cuántos cuántas dónde está están hay del sí "
     "le les une est sont quel quelle combien il dans sur du des où oui "
     "che cosa quanti quante sono è di della nella um uma qual quantos há não "
     "het een zijn hoeveel wat welke".split()
@@ -54,7 +54,7 @@ def is_foreign(text: str, *, names: bool = True) -> bool:
     english = sum(word not in _FOREIGN and _is_english(word) for word in words)
     marked = sum(word in _FOREIGN or not word.isascii() for word in words)
     small = sum(word in STOP_WORDS for word in words)
-    if marked > small and 2 * english <= len(words):
+    if marked > small and (marked > 2 or 2 * english <= len(words)):
         return True
     return len(words) > 3 and not small and 3 * english < len(words)
 
