@@ -48,7 +48,6 @@ attribute-after-what | what is the color of the walls | what color are the walls
 noun-after-this | What plant is this? | What is this plant?
 noun-before-is | What is this plant? | What plant is this?
 number-of | How many bars are red? | What is the number of bars that are red?
-count-request | How many cups are on the shelf? | Count the cups on the shelf.
 to-be-added | does it seem wet | does it seem to be wet
 to-be-dropped | does it seem to be wet | does it seem wet
 adjective-before-noun | is this truck old | is this an old truck
@@ -103,6 +102,10 @@ def test_a_rule_writes_its_form(rule, text, expected):
     which day is the meeting | which day the meeting is
     which animal is not a mammal | which animal is not a mammal
     is option A correct | whether option A is correct
+    what number is the closest jet | what number the closest jet is
+    which color is the tallest bar | which color the tallest bar is
+    what bar is the tallest | what bar is the tallest
+    is it called "Now or Never" | whether it is called "Now or Never"
     is this honey or jam | whether this is honey or jam
     is this bench old | whether this bench is old
     does the bar chart show growth | whether the bar chart shows growth
@@ -169,10 +172,6 @@ def test_a_question_about_being_able_does_not_become_a_request():
     assert set(reword("can you read the sign").values()) == {"can-or-able"}
 
 
-def test_units_are_not_counted():
-    assert "count-request" not in reword("How many calories are in this?").values()
-
-
 def test_a_setting_stays_with_the_words_that_it_belongs_to():
     assert "setting-first" not in reword("Who is the person shown in the image?").values()
 
@@ -225,7 +224,7 @@ PIECES = (
     '|on|or|and|than|,|man|man\'s|dogs|light|red|bigger|holding|made|have|show|please|visible|New York|$5|"Stop now"|1'
 ).split("|")
 messages = st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map(" ".join)
-names = st.sampled_from(["New York", '"Stop, Thief"', "iPhone", "3.5 mm", "a@b.org", "Dr. Lee"])
+names = st.sampled_from(["New York", '"Stop, Thief"', "iPhone", "3.5 mm", "a@b.org", "Dr. Lee", '"this or that"'])
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)

@@ -10,7 +10,7 @@ from askew.english.parsing.clauses import (
     splits,
     without_adverbs,
 )
-from askew.english.parsing.phrases import is_noun_phrase, is_place, noun_phrase_ends
+from askew.english.parsing.phrases import head, is_noun_phrase, is_place, noun_phrase_ends
 from askew.english.parsing.things import is_fact
 from askew.english.parsing.words import (
     AUXILIARIES,
@@ -35,7 +35,7 @@ from askew.english.parsing.words import (
 from askew.english.wordnet import senses
 
 _ADVERBIAL = word_set("where when why how")
-_ATTRIBUTES = word_set("day year month date time color colour size side way direction")
+_ATTRIBUTES = word_set("number day year month date time color colour size side way direction")
 _SELDOM_PASSIVE = word_set(
     "voted died lived worked responded agreed disagreed said happened occurred increased decreased declined dropped "
     "peaked ranked scored arrived"
@@ -139,7 +139,9 @@ def _after_be(wh: Phrase, auxiliary: str, words: Phrase) -> Clause | None:
 
 
 def _ranks(words: Phrase) -> bool:
-    return any(is_superlative(word) for word in words[:2])
+    """Whether the words are "the tallest" or "the most common", with no noun of their own."""
+    last = head(words)
+    return is_superlative(last) or lower(words[1:3]) in (f"most {last.lower}", f"least {last.lower}")
 
 
 def _is_predicate(wh: Phrase, first: Word, words: Phrase) -> bool:

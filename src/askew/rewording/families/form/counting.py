@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 from askew.english.parsing.phrases import is_noun_phrase, is_place, plural
 from askew.english.parsing.questions import Question
-from askew.english.parsing.things import is_visible, share_under
+from askew.english.parsing.things import is_visible
 from askew.english.parsing.words import BE, HAVE, has_any, lower, word_set
-from askew.rewording.families.form.draft import Draft, question, request
+from askew.rewording.families.form.draft import Draft, question
 from askew.rewording.families.form.places import is_open_place
 
 # "how many more" and "how many times larger" ask for a difference or a ratio, not a count.
 _NO_COUNT = word_set("more fewer less times percent total")
-_COUNTED = frozenset({"physical entity", "group"})  # calories and hours are read off, not counted
 
 
 def how_many(asked: Question) -> Iterator[Draft]:
@@ -28,8 +27,6 @@ def how_many(asked: Question) -> Iterator[Draft]:
             yield question(
                 "there-dropped" if says_there else "there-added", asked.wh, "are" if says_there else "are there", rest
             )
-        if share_under(things, _COUNTED) >= 0.5 and not has_any(rest, word_set("a an one 1")):
-            yield request("count-request", "count the", things, rest)
         if is_visible(things) and is_open_place(rest):
             yield question("there-to-see", asked.wh, "can you see", rest)
     elif not says_there and (statement := asked.statement()) and rest and not has_any(rest, word_set("it there")):

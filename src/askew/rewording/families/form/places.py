@@ -1,6 +1,5 @@
 """What a phrase such as "on the desk" says about where a thing is."""
 
-
 from askew.english.parsing.phrases import head, is_noun_phrase
 from askew.english.parsing.things import is_visible, share_under
 from askew.english.parsing.words import DETERMINERS, Phrase, lower, word_set

@@ -63,14 +63,10 @@ def describing(asked: Question) -> Iterator[Draft]:
 def alternatives(asked: Question) -> Iterator[Draft]:
     """ "is it day or night" as "is it night or day"."""
     rest = asked.rest
-    if (
-        asked.wh
-        or asked.verb.lower not in BE
-        or lower(asked.subject) == "there"
-        or lower(rest).split().count("or") != 1
-    ):
+    ors = [at for at, word in enumerate(rest) if word.lower == "or"]
+    if asked.wh or asked.verb.lower not in BE or lower(asked.subject) == "there" or len(ors) != 1:
         return
-    at = [word.lower for word in rest].index("or")
+    at = ors[0]
     left, right = rest[:at], rest[at + 1 :]
     if not left or not right or has_any(right, word_set("not no what something other another else so more less both")):
         return
