@@ -106,6 +106,7 @@ def test_a_rule_writes_its_form(rule, text, expected):
     which color is the tallest bar | which color the tallest bar is
     what bar is the tallest | what bar is the tallest
     is it called "Now or Never" | whether it is called "Now or Never"
+    what time was the message sent | what time the message was sent
     is this honey or jam | whether this is honey or jam
     is this bench old | whether this bench is old
     does the bar chart show growth | whether the bar chart shows growth
@@ -134,6 +135,8 @@ def test_the_verb_goes_after_the_whole_subject(text, clause):
         "how many cars have the lights turned on",
         "is this good weather for skiing",
         "what words are wirtten on the wall",
+        "what tissue is stained pink",
+        "what is green",
         "is this bread gluten free",
         "is that beer or soda in the bottle",
         "isn't it wet",  # a yes would change its meaning

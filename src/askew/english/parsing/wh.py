@@ -35,7 +35,8 @@ from askew.english.parsing.words import (
 from askew.english.wordnet import senses
 
 _ADVERBIAL = word_set("where when why how")
-_ATTRIBUTES = word_set("number day year month date time color colour size side way direction")
+_TIMES = word_set("day year month date time")
+_ATTRIBUTES = _TIMES | word_set("number color colour size side way direction")
 _SELDOM_PASSIVE = word_set(
     "voted died lived worked responded agreed disagreed said happened occurred increased decreased declined dropped "
     "peaked ranked scored arrived"
@@ -119,7 +120,8 @@ def _after_be(wh: Phrase, auxiliary: str, words: Phrase) -> Clause | None:
         return words, ()
     if has_any(words, SUBORDINATORS | AUXILIARIES - {"can", "do", "have"} | PERSONAL - {"it"}):
         return None
-    if wh[0].can_be("preposition") or lower(wh) in _ADVERBIAL:
+    asks_when = len(wh) == 2 and wh[1].lower in _TIMES and any(splits(words, _says_more))
+    if wh[0].can_be("preposition") or lower(wh) in _ADVERBIAL or asks_when:
         if wh[0].lower != "why" and is_noun_phrase(words) and not splits(words, _says_more):
             return words, ()
         return split_clause(auxiliary, words)
@@ -127,6 +129,8 @@ def _after_be(wh: Phrase, auxiliary: str, words: Phrase) -> Clause | None:
         return (), words
     if words[0].can_be("noun") and is_place(words[1:]) and not senses(words[0].lower):
         return None  # an unknown word here is as likely a misspelled verb: "what is wirtten on it"
+    if words[0].can_be("participle") or (len(words) == 1 and words[0].can_be("adjective")):
+        return None  # "what is green" may ask for a green thing, or for the word's meaning
     if gaps := splits(words, _has_gap):
         return gaps[0] if len(gaps) == 1 else None
     if is_noun_phrase(words) or any(splits(words, _describes)):

@@ -171,7 +171,7 @@ def is_plural(word: Word) -> bool | None:
     noun = word.lower.split()[-1] if word.text.islower() else word.lower
     if not word.can_be("name") and dictionary_form(noun) != noun:
         return True
-    found = number(noun)
+    found = None if noun.endswith("ics") else number(noun)  # "physics is", but "electronics are"
     return None if found is None else found == "plural"
 
 

@@ -7,7 +7,7 @@ from askew.english.parsing.questions import Question
 from askew.english.parsing.things import is_visible
 from askew.english.parsing.words import BE, HAVE, has_any, lower, word_set
 from askew.rewording.families.form.draft import Draft, question
-from askew.rewording.families.form.places import is_open_place
+from askew.rewording.families.form.places import LOCATES, is_open_place, is_somewhere
 
 # "how many more" and "how many times larger" ask for a difference or a ratio, not a count.
 _NO_COUNT = word_set("more fewer less times percent total")
@@ -20,7 +20,7 @@ def how_many(asked: Question) -> Iterator[Draft]:
     if plural(things) is False:
         return
     says_there = lower(asked.subject) == "there"
-    is_located = len(rest) > 1 and is_place(rest) and rest[0].lower in ("in", "on", "near", "under", "behind")
+    is_located = is_place(rest) and is_somewhere(rest) and rest[0].lower in LOCATES
     if asked.verb.lower == "are" and ((says_there and (is_located or not rest)) or (not asked.subject and is_located)):
         yield question("number-of", "what is the number of", things, rest)
         if rest:

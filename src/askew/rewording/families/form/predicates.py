@@ -50,7 +50,10 @@ def describing(asked: Question) -> Iterator[Draft]:
         if len(rest) == 2 and rest[1].can_be("adjective"):
             yield question("to-be-added", asked.verb, subject, rest[0], "to be", rest[1])
         elif (
-            len(rest) == 4 and lower(rest[1:3]) == "to be" and rest[3].can_be("adjective") and not rest[3].can_be("ing")
+            len(rest) == 4
+            and lower(rest[1:3]) == "to be"
+            and rest[3].can_be("adjective")
+            and not rest[3].can_be("ing", "noun")
         ):
             yield question("to-be-dropped", asked.verb, subject, rest[0], rest[3])
     if asked.verb.lower != "is" or len(subject) != 2 or lower(rest) not in _PLAIN_ADJECTIVES:

@@ -14,8 +14,11 @@ _CHOICES = word_set(
     "month day season team company language direction organ category region position model airline fruit vegetable"
 )
 _PLAIN_PREPOSITIONS = word_set("in on to from at")
-# With a preposition, these verbs make an idiom that cannot be pulled apart, as "have on" does.
-_KEEPS_PREPOSITION = word_set("have got going look looking put putting try trying turned turning up")
+# After other verbs the preposition may belong to an idiom that cannot be pulled apart, as in "getting in".
+_LOOSE_VERBS = word_set(
+    "standing sitting lying walking playing riding flying sleeping resting parked located written printed taken "
+    "made sold built issued born participating involved belong originate live occur peak"
+)
 
 
 def which_or_what(asked: Question) -> Iterator[Draft]:
@@ -65,12 +68,11 @@ def in_place(asked: Question) -> Iterator[Draft]:
 def prepositions(asked: Question) -> Iterator[Draft]:
     """ "which room is he sitting in" as "in which room is he sitting", and the way back."""
     wh, rest = asked.wh, asked.rest
-    if len(wh) < 2 or not asked.subject or not rest or has_any(rest, _KEEPS_PREPOSITION):
+    if len(wh) < 2 or not asked.subject or not rest or rest[0].lower not in _LOOSE_VERBS:
         return
-    ends_in_verb = rest[0].can_be("verb", "ing", "participle")
-    if wh[0].lower in ("what", "which") and len(rest) == 2 and ends_in_verb and rest[1].lower in _PLAIN_PREPOSITIONS:
+    if wh[0].lower in ("what", "which") and len(rest) == 2 and rest[1].lower in _PLAIN_PREPOSITIONS:
         yield question("preposition-first", rest[1], wh, asked.verb, asked.subject, rest[0])
-    if wh[0].lower in _PLAIN_PREPOSITIONS and wh[1].lower in ("what", "which") and len(rest) == 1 and ends_in_verb:
+    if wh[0].lower in _PLAIN_PREPOSITIONS and wh[1].lower in ("what", "which") and len(rest) == 1:
         yield question("preposition-last", wh[1:], asked.verb, asked.subject, rest, wh[0])
 
 
