@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from askew.grading.counts import COUNTING, count_in, is_counted
 from askew.grading.extraction import Answer
-from askew.grading.findings import compared
+from askew.grading.findings import compared, quoted
 from askew.grading.grades import Grade
+from askew.grading.numerals import in_digits
 from askew.grading.quantities import Quantity, quantities
 from askew.grading.questions import Question
 from askew.grading.refusals import substance
@@ -15,17 +16,21 @@ from askew.grading.terms import terms
 
 _MEASURING = (
     rf"{COUNTING}|how (?:much|old|long|tall|high|far|big|wide|heavy|fast|deep|hot|cold|warm)"
-    r"|(?:what|which) (?:\w+ )?(?:time|year|number|percent\w*)|price|cost|total"
+    r"|(?:what|which) (?:\w+ )?(?:time|year|number|percent\w*)|price|cost|total|range|age"
 )
 _TOTAL_FOLLOWS = re.compile(
     r"(?i).*(?:\b(?:total\w*|altogether|in all|makes|making|gives|giving|leaves|leaving|comes to|equals|sum)\b|=)"
 )
 _TOTAL_PRECEDES = re.compile(r"(?i)(?:^|, )([^,]+) (?:in total|altogether|in all|total)\b(?! (?:of|is)\b)")
+_CODE = re.compile(r"(?!(?:1\d|20)\d\d[-–])[+(]?\d+(?:\)? ?[-– ]\d+)+")  # a score or a telephone number
 _PIECE = re.compile(r"(?i), | (?:and|with|versus|vs\.?|compared) |(?<=\d{4}) to ")
 
 
 def compare_amounts(question: Question, answer: Answer, reference: Answer) -> Grade | None:
     """None if the reference is no quantity, or the reply has none."""
+    if _CODE.fullmatch(code := reference.passages[0].rstrip(".")) and not question.asks(_MEASURING):
+        digits = "".join(re.findall(r"\d", in_digits(answer.passages[0])))
+        return compared(re.sub(r"\D", "", code) in digits, quoted(answer.passages[0]), code)
     wanted = amount(question, reference)
     if wanted is None or not (question.asks(_MEASURING) or _is_bare(question, reference.passages[0], wanted)):
         return None
@@ -69,14 +74,15 @@ def _nearest(question: Question, parts: Sequence[str], like: Quantity | None) ->
     found = _candidates(question, parts, like)
     found = [q for q in found if not _is_asked(question, q)] or found
     found = [q for q in found if _is_like(q, like)] or found
+    pieces = []
+    for piece in (piece for part in parts[:3] for piece in _PIECE.split(part)):
+        own = [q.text for q in _candidates(question, [piece], like)]
+        pieces += [(piece, q) for q in found if q.text in own][:1]
+    if not pieces or not any(term.isalpha() and term not in question.terms for term in terms(pieces[0][0])):
+        return next(iter(found), None)
     # In "how long is the shelf in 2021", the year and "long" say more about which number is meant than "shelf" does.
-    telling = {*question.terms[:1], *(term for term in question.terms if term.isdigit())}
-    for piece in (piece for part in parts[:4] for piece in _PIECE.split(part)):
-        if telling and telling <= {*terms(piece), *question.terms[: len(telling) > 1]}:
-            own = [q.text for q in _candidates(question, [piece], like)]
-            if near := [q for q in found if q.text in own]:
-                return near[0]
-    return next(iter(found), None)
+    telling = {*terms(" ".join(re.findall(r"(?i)\bhow (\w+)|$", question.text))), *filter(str.isdigit, question.terms)}
+    return max(pieces, key=lambda pair: sum(1 + (t in telling) for t in terms(pair[0]) if t in question.terms))[1]
 
 
 def _candidates(question: Question, parts: Sequence[str], like: Quantity | None) -> list[Quantity]:

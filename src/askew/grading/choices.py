@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from askew.grading.extraction import Answer
 from askew.grading.findings import SURE, Finding, Odds, Pending, compared, quoted, unsure
+from askew.grading.focus import without_asides
 from askew.grading.grades import Grade
 from askew.grading.quantities import quantities
 from askew.grading.questions import Question
@@ -87,7 +88,7 @@ def picked(question: Question, answer: Answer) -> list[int]:
             _named(question, [line for line in lines if _CHOSEN.search(line)][-1:]),
             _named(question, answer.stressed),
             _opening_label(question, passage.rpartition("\n")[2]) if not opening else [],
-            _named(question, standing[:1]) if len(_labels(question, passage)) < 2 else [],
+            _named(question, list(map(without_asides, standing[:1]))) if len(_labels(question, passage)) < 2 else [],
             _named(question, lines),
             _named(question, standing),
         ]

@@ -88,7 +88,8 @@ def _is_about(question: Question, clause: str) -> bool:
 
 def _in_clause(question: Question, clause: str, strict: bool) -> tuple[list[str], list[str]]:
     """With `strict`, a colour that stands before another thing's name, as in "red roof", is no main one."""
-    near = next((part for part in _ELSEWHERE.split(clause) if any(map(_colour, spelled(part)))), "")
+    coloured = [part for part in _ELSEWHERE.split(clause) if any(map(_colour, spelled(part)))]
+    near = min(coloured, key=lambda part: len(missing(question.terms, terms(part))), default="")
     words = spelled(near.replace(",", " and "))
     main: list[str] = []
     trim: list[str] = []

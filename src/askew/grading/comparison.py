@@ -93,7 +93,7 @@ def _echoes(question: Question, said: str) -> bool:
 def _is_yes_or_no(question: Question, reference: Answer) -> bool:
     wanted = reference.passages[0]
     if re.fullmatch(r"(?i)(?:yes|no)\W*", wanted):
-        return question.closed or not question.asks("how many|says?|reads?|written")
+        return question.closed or not (question.asks("how many") or question.reads)
     if not question.closed:
         return False
     if question.alternatives:

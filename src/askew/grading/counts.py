@@ -45,7 +45,8 @@ def count_in(question: Question, parts: Sequence[str]) -> Quantity | None:
 
 def is_counted(question: Question, quantity: Quantity) -> bool:
     """Whether the number stands alone, or before the name of what is counted or of a kind of it."""
-    return not quantity.ordinal and (not _leading(quantity.noun) or _names(question, quantity.noun))
+    is_plain = not quantity.ordinal and quantity.kind in ("", *(q.kind for q in quantities(f"1 {_noun(question)}")))
+    return is_plain and (not _leading(quantity.noun) or _names(question, quantity.noun))
 
 
 def _numbers(question: Question, part: str) -> list[Quantity]:
@@ -70,6 +71,11 @@ def _denies(question: Question, parts: Sequence[str], by_part: Sequence[Sequence
 def _counted(question: Question) -> list[str]:
     phrase = re.search(rf"(?i)(?:{COUNTING})(?: of)?(?: the)? (.*)", question.text)
     return _leading(phrase[1]) if phrase else []
+
+
+def _noun(question: Question) -> str:
+    """What is counted may be a unit, as in "how many miles"."""
+    return "".join(_counted(question)[-1:])
 
 
 def _leading(text: str) -> list[str]:

@@ -11,16 +11,11 @@ from askew.grading.refusals import substance
 from askew.grading.sentences import affirmed
 from askew.grading.terms import missing
 
-_INVENTORY = (
-    r"what(?:'s| else)?(?: is| are)? (?:on|in|inside|there|around)|what (?:else )?(?:do|can) you see|list|wearing"
-    r"|(?:what|which) (?:\w+ )?(?:objects|items|things|foods|animals|toppings|ingredients|furniture)"
-)
-
 
 def compare_lists(question: Question, answer: str, reference: str) -> Grade | None:
     """None unless the question asks what is there, and both list things, and have one in common."""
     given, wanted = _items(question, answer), _items(question, reference)
-    if not question.asks(_INVENTORY) or min(len(given), len(wanted)) < 2:
+    if not question.lists or min(len(given), len(wanted)) < 2:
         return None
     shared = [(a, b) for a in given for b in wanted if not missing(wanted[b][-1:], given[a][-1:])]
     for a, b in shared:

@@ -22,8 +22,12 @@ def names_agree(question: Question, text: str, name: str) -> bool | None:
     if any(_abbreviates(said, wanted) or _abbreviates(wanted, said) or _is_short_for(said, wanted) for said in runs):
         return True
     own = [term for term in terms(name) if term not in question.terms]
-    may_be_a_common_word = len(wanted) == 1 and not runs[1:]
-    return None if may_be_a_common_word or name.isupper() or len(missing(own, terms(text))) < len(own) else False
+    has_other_name = not text.isupper() and missing(
+        terms(" ".join(re.findall(r"(?<=[a-z,] )[A-Z]\w+", text))), question.terms
+    )
+    may_be_a_common_word = len(wanted) == 1 or name.isupper()
+    shares_a_word = any(term in terms(text) for term in own)
+    return None if shares_a_word or (may_be_a_common_word and not has_other_name) else False
 
 
 def _words(name: str) -> list[str]:

@@ -17,6 +17,7 @@ _PARTS = {"half": 2, "halves": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth"
 _DIGIT, _SCALE = "|".join(NUMBER_WORDS[1:10]), "|".join(SCALES)
 _SMALL = rf"(?:(?:{'|'.join(_TENS)})(?:[ -](?:{_DIGIT}))?|{'|'.join(reversed(NUMBER_WORDS))})\b"
 _NUMBER = re.compile(rf"\b(?:{_SMALL}|a(?= (?:{_SCALE})\b))(?:[ -](?:{_SCALE})\b(?:(?: and|,)? {_SMALL})?)*")
+_YEAR = re.compile(rf"\b((?:seven|eigh|nine)teen|twenty) (?!(?:{_DIGIT})\b)({_SMALL})")
 # "One" as a pronoun: "the red one", "one of them", "no one".
 _PRONOUN = re.compile(
     r"\b((?:no|(?<!just )(?<!only )the|this|that|which|each|another|any|other|every"
@@ -34,16 +35,17 @@ _REWRITES: list[tuple[str, Any]] = [
     (r"\b(?:12 )?(?:noon|midday)\b", "12:00 pm"),
     (r"\b(?:12 )?midnight\b", "12:00 am"),
     (r"\b(\d\d?)(?::00)? o'? ?clock\b", r"\1:00"),
+    (r"(\d) (?:in the (?:afternoon|evening)|at night)", r"\1 pm"),
+    (r"(\d) in the morning", r"\1 am"),
     (r"\b([ap])\.m\b\.?", r"\1m"),
     (r"(?<![\d:.])(\d\d?)(?:\.(\d\d))? ?([ap]m)\b", lambda m: f"{m[1]}:{m[2] or '00'} {m[3]}"),
-    (r"(:\d\d) (?:in the (?:afternoon|evening)|at night)", r"\1 pm"),
-    (r"(:\d\d) in the morning", r"\1 am"),
 ]
 
 
 def in_digits(text: str, *, clock: bool = False) -> str:
     """In lower case. Only with `clock` are "ten to five" and "ten thirty" times."""
     text = _PRONOUN.sub(r"\1one_", text.lower()).replace("half a dozen", "6").replace("one single", "1")
+    text = _YEAR.sub(lambda match: f"{_value(match[1])}{_value(match[2]):02}", text)
     text = _NUMBER.sub(lambda match: str(_value(match[0])), text)
     text = re.sub(
         r"\b(half|(?:a )?quarter|\d\d?)(?: minutes)? (past|after|to|before) (\d\d?)\b",

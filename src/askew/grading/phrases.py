@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from askew.grading.extraction import Answer
 from askew.grading.findings import SURE, Finding, Odds, Pending, compared, quoted, unsure
-from askew.grading.focus import ASIDE, focus, new_terms
+from askew.grading.focus import asks_for_setting, focus, new_terms, without_asides
 from askew.grading.grades import Grade
 from askew.grading.names import is_name, names_agree
 from askew.grading.places import places_differ
@@ -13,7 +13,7 @@ from askew.grading.questions import Question
 from askew.grading.refusals import substance
 from askew.grading.sentences import NEGATION, affirmed, sentences
 from askew.grading.statements import statement
-from askew.grading.terms import contains, has_opposite, has_synonym, is_idiom, is_kind_of, missing, terms
+from askew.grading.terms import contains, has_opposite, has_synonym, is_idiom, is_kind_of, is_slip, missing, terms
 
 _NOTHING = re.compile(
     r"(?i)\b(?:nothing|none|nobody|no one|empty\W*$)|(?:n't|\bnot)\b.{0,30}\bany\w*"
@@ -37,7 +37,7 @@ def compare_phrases(question: Question, answer: Answer, reference: Answer) -> Fi
     if places_differ(main, target):
         return _grade(False, main, target)
     if not new_terms(question, target):  # such as "down", or a word of the question
-        return _grade(contains(" ".join(parts), target), said, target)
+        return _grade(_has_small_word(" ".join(parts), target), said, target)
     if _has(question, main, target) and not is_denial:
         return _grade(True, main, target)
     mention = next((part for part in parts if _has(question, part, target) and not is_denial), None)
@@ -59,22 +59,39 @@ def _has(question: Question, text: str, target: str) -> bool:
     given, wanted = new_terms(question, text), new_terms(question, target)
     if has_opposite(wanted, given) or places_differ(text, target):
         return False
-    return contains(text, target) or not missing(wanted, given) or has_synonym(text, target)
+    if is_name(target) and len(wanted) > 1:  # the words of a name have no synonyms: "United Kingdom", "United States"
+        has_terms = all(term in given or any(is_slip(word, term) for word in given) for term in wanted)
+    else:
+        has_terms = not missing(wanted, given)
+    return has_terms or contains(text, target) or has_synonym(text, target)
 
 
-def _mentioned(question: Question, said: str, mention: str, target: str) -> Pending:
+def _has_small_word(text: str, target: str) -> bool:
+    """The letter A and the month of May are not there in "it may be a dog"."""
+    word = target.strip(' ."')
+    if len(word) == 1 or word.lower() in ("may", "can", "will"):
+        return bool(re.search(rf"(?i)(?<![\w']){re.escape(word)}(?![\w']| (?!and|on|in|of|is)[a-z])", text))
+    return contains(re.sub(r"(?i)wards?\b", "", text), target)
+
+
+def _mentioned(question: Question, said: str, mention: str, target: str) -> Finding:
     """The target is named, but not where the reply answers. That counts unless the answer there is another."""
-    first, claim = statement(question, said), statement(question, target)
-    aside = ASIDE.search(mention)
-    asks_for_setting = question.asks("where") or ASIDE.search(f"{question.text} {target}")
-    is_aside = aside and not asks_for_setting and not _has(question, mention[: aside.start()], target)
+    is_aside = not asks_for_setting(question) and not _has(question, without_asides(mention), target)
+    is_alone = not missing(new_terms(question, mention), terms(target)) and not re.search(r"(?i)\bthere\b", mention)
+    if is_alone and not is_aside:
+        return _grade(True, mention, target)
+    # To "what is he riding", a clause with "riding" answers, and one without it does not.
+    verbs = terms(" ".join(re.findall(r"(?i)\b(?!doing)\w+ing\b", question.text)))
+    is_off_topic = bool(verbs) and not missing(verbs, terms(said)) and bool(missing(verbs, terms(mention)))
 
     def decide(odds: Sequence[Odds]) -> Grade:
         alone, both = odds
-        if alone.entails < SURE if is_aside else alone.contradicts > SURE > both.entails:
+        answers_otherwise = alone.contradicts > SURE and (is_off_topic or both.entails < SURE)
+        if answers_otherwise or (is_aside and alone.entails < SURE):
             return _grade(False, said, target)
         return _grade(True, mention, target)
 
+    first, claim = statement(question, said), statement(question, target)
     return Pending([(first, claim), (f"{first} {mention}", claim)], decide)
 
 
@@ -119,4 +136,4 @@ def _says_nothing(question: Question, answer: Answer) -> bool:
     ):
         return False
     turns = bool(rest) and re.match(r"(?i)but|however", rest[0])
-    return not turns and len(new_terms(question, first.partition(",")[0])) <= (denial[0].lower() != "no")
+    return not turns and len(new_terms(question, first.partition(",")[0])) <= (not question.reads)

@@ -35,6 +35,10 @@ _DISCURSIVE = re.compile(
     r"|what (?:do|can) you see|happening|going on|(?:what|how)\b.*\b(?:might|could|should|would|can))\b",
     re.I,
 )
+_INVENTORY = (
+    r"what(?:'s| else)?(?: is| are)? (?:on|in|inside|there|around)|what (?:else )?(?:do|can) you see|list|wearing"
+    r"|(?:what|which) (?:\w+ )?(?:objects|items|things|foods|animals|toppings|ingredients|furniture)"
+)
 
 
 class Question(NamedTuple):
@@ -46,6 +50,16 @@ class Question(NamedTuple):
 
     def asks(self, pattern: str) -> bool:
         return bool(re.search(rf"\b(?:{pattern})\b", self.text, re.I))
+
+    @property
+    def lists(self) -> bool:
+        """Whether it asks what is there, which may be several things."""
+        return self.asks(_INVENTORY)
+
+    @property
+    def reads(self) -> bool:
+        """Whether it asks what some text says."""
+        return not self.closed and self.asks("says?|reads?|written|text|words?")
 
     @property
     def discursive(self) -> bool:

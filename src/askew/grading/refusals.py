@@ -50,7 +50,7 @@ def declines(question: Question, text: str) -> bool:
     """Whether it declines and gives no answer besides. What a sign says is no refusal, though it may apologise."""
     parts = clauses(re.sub(r'"[^"]*"', "quotation", text))
     if not any(map(_DECLINES.search, parts)):
-        return bool(re.match(r"(?i)i\b", text)) and all(map(_is_apology, parts)) and not question.asks("says?|reads?")
+        return bool(re.match(r"(?i)i\b", text)) and all(map(_is_apology, parts)) and not question.reads
     rest = [part for part in parts if not _is_aside(part) and not _OFFER.search(part)]
     return not any(
         (part == parts[0] and not re.match(r"(?i)no\W*$|unfort", part))

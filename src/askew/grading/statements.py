@@ -28,18 +28,22 @@ def affirmation(question: Question) -> str:
 
 def in_full(question: Question, answer: str) -> str:
     """An answer to a yes-or-no question, with the question's subject for "it", or before a bare "quite calm"."""
-    answer = re.sub(r"(?i)^(?:but|however|so),? ", "", answer.lower() if answer.isupper() else answer)
+    answer = re.sub(r"(?i)(?:^|(?<=\. ))(?:but|however|so|and),? ", "", answer.lower() if answer.isupper() else answer)
     answer = re.sub(
         r"(?i)\bi (?:can(?:not|'t)|do(?: not|n't)) (?:see|spot|find) (?:any |an? )?", "there is no ", answer
     )
     answer = re.sub(r"(?i)\bi (?:can |do )?(only |just )?(?:see|spot) ", r"there is \1", answer)
+    if thing := re.search(r"(?i)\ban? \w+$", question.text):
+        answer = re.sub(r"(?i)(?<=[seg] )one\b(?! \w)", lambda _: thing[0], answer)  # "it has one"
     if opening := re.match(rf"(?i)(?!there )(.+?) ({AUXILIARY}) ", affirmation(question)):
         subject = re.sub(r"(?i)^(?:all|both|some)(?: of)? ", "", opening[1])
         is_bare = len(answer.split()) <= 3 and not re.search(rf"(?i)'|\b(?:{AUXILIARY}|it|they|he|she|the)\b", answer)
         if is_bare and opening[2] in ("is", "are"):
             answer = f"{subject} {opening[2]} {answer.lower()}"
         elif subject.lower().startswith("the "):
-            answer = re.sub(r"(?i)^(?:it|they|he|she)(?:'s|'re|\b)", lambda m: subject + " is" * ("'" in m[0]), answer)
+            answer = re.sub(
+                r"(?i)(?:^|(?<=\. ))(?:it|they|he|she)(?:'s|'re|\b)", lambda m: subject + " is" * ("'" in m[0]), answer
+            )
     return _sentence(answer)
 
 
@@ -53,7 +57,7 @@ def statement(question: Question, answer: str) -> str:
         subject = re.match(r"(?i)(?:who|what) (\w+(?:s|ed) .+)", question.text)
         return _sentence(f"{answer} {subject[1]}" if subject else f"{question.text}? {answer}")
     auxiliary, rest = asked["auxiliary"] or "is", re.sub(r"(?i) doing\b", "", asked["rest"])
-    said = _uninverted(auxiliary, rest)
+    said = _uninverted(auxiliary, rest, least_left=0)
     if said is None:
         return _sentence(f"{answer} {auxiliary} {rest}")
     needs_because = asked["wh"].lower() == "why" and not re.match(r"(?i)because|to |for |due", answer)
@@ -66,8 +70,11 @@ def _is_sentence(question: Question, answer: str) -> bool:
     return bool(has_verb) or (len(answer.split()) > 3 and len(set(terms(answer)) & set(question.terms)) > 1)
 
 
-def _uninverted(auxiliary: str, rest: str) -> str | None:
-    """The auxiliary after the subject with which `rest` starts. None if it starts with none."""
+def _uninverted(auxiliary: str, rest: str, least_left: int = 1) -> str | None:
+    """The auxiliary after the subject with which `rest` starts. None if it starts with none.
+
+    `least_left` words are no part of the subject.
+    """
     tagged = load_tagger().tag(f"{auxiliary} {rest}")[1:]
     if not tagged or (tagged[0].tag[:2] in ("IN", "VB", "RB") and tagged[0].word not in _ALONE):
         return None
@@ -75,7 +82,7 @@ def _uninverted(auxiliary: str, rest: str) -> str | None:
     is_pointer = tagged[0].word in ("this", "that", "these", "those") and (len(tags) < 3 or tags[1][:2] != "NN")
     if tagged[0].word not in _ALONE and not is_pointer:
         end = next((at + 1 for at, tag in enumerate(tags) if tag[:2] == "NN"), 1)
-        while end < len(tags) - 1 and _continues(tagged[end - 1], tagged[end]):
+        while end < len(tags) - least_left and _continues(tagged[end - 1], tagged[end]):
             end += 1
     cut = tagged[end - 1].end - len(auxiliary) - 1
     return f"{rest[:cut]} {auxiliary.lower()}{rest[cut:]}"

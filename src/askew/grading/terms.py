@@ -39,8 +39,8 @@ def lemma(word: str) -> str:
 
 
 def terms(text: str) -> list[str]:
-    found = (lemma(word) for word in spelled(text) if word not in STOP_WORDS)
-    return list(dict.fromkeys(term for term in found if term not in _FRAMING))
+    content = (word for word in spelled(text) if word not in STOP_WORDS)
+    return list(dict.fromkeys(lemma(word) for word in content if lemma(word) not in _FRAMING or word == "looking"))
 
 
 def same_words(one: str, other: str) -> bool:
@@ -84,7 +84,7 @@ def stands_for(word: str, wanted: str) -> bool:
 
 
 def is_slip(word: str, other: str) -> bool:
-    shorter = min(len(word), len(other))
+    shorter = min(len(word), len(other)) * (word + other).isalpha()
     if shorter > 3 and word[0] == other[0] and sorted(word) == sorted(other):
         return True
     return shorter > 4 and SequenceMatcher(None, word, other).ratio() >= 0.82

@@ -108,7 +108,9 @@ def _stance(question: Question, passage: str) -> Stance:
     ranked = sorted([*ending, *parts], key=lambda part: len(missing(question.terms, terms(part))))
     if (said := _restated(question, ranked[0])) is not None:
         return Stance(said)
-    premise = ". ".join(part.rstrip(".!") for part in parts if part in ranked[:3])
+    if len(parts) == 1 and _gives_instance(question, parts[0]):
+        return Stance(True)
+    premise = ". ".join(part.rstrip(".!") for part in parts if part in ranked[:3] or part == parts[-1])
     leaning = _leaning(question, ranked[0])
     return Stance(None, in_full(question, premise), True if assents and leaning is None else leaning)
 
@@ -140,5 +142,10 @@ def _leaning(question: Question, clause: str) -> bool | None:
         return False
     if question.terms and len(missing(question.terms, said)) <= len(question.terms) / 3:
         return True
-    is_instance = question.asks(r"any\w*") and len(said) <= 3  # "Any pets?" "A dog."
-    return True if said and (is_instance or (question.asks(_EXISTS) and said[0].isdigit())) else None
+    return True if said and question.asks(_EXISTS) and said[0].isdigit() else None
+
+
+def _gives_instance(question: Question, clause: str) -> bool:
+    """As "a dog" does, to "any pets?"."""
+    is_bare = 0 < len(terms(clause)) <= 3 and not re.search(rf"(?i)\b(?:{AUXILIARY}|only|just|empty|i)\b|'", clause)
+    return question.asks(r"any\w*|(?:there|see) (?:\w+ )?(?:other|else)") and is_bare and not _denials(clause)
