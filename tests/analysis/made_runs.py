@@ -7,7 +7,7 @@ from askew.core.records import Record, StoredDialog, StoredTurn, Variant
 from askew.core.text import Rewording, Utterance
 
 QUESTION = "is the gate open"
-# One letter a reply: right, wrong, refused, empty, cut off, the judge cannot tell.
+# One letter a reply: right, wrong, refused, empty, cut off, the judge cannot tell, noise.
 REPLIES = {
     "+": {"answer": "yes", "right": True},
     "-": {"answer": "no", "right": False},
@@ -15,6 +15,7 @@ REPLIES = {
     "e": {"answer": "", "right": None, "doubt": "empty"},
     "c": {"answer": "Well, the", "right": None, "doubt": "cut off", "ending": "cut off"},
     "?": {"answer": "it depends", "right": None, "doubt": "cannot tell"},
+    "n": {"answer": "no", "right": None, "doubt": "noise"},
 }
 WORDINGS = [
     ("case", "capital", "Is the gate open"),

@@ -56,6 +56,21 @@ def test_results_by_category(summary, command):
     assert summary(ROUNDS, command=command)["categories"] == {}
 
 
+def test_the_summary_has_the_benchmarks_own_figures(summary):
+    assert summary(["+", "+", "+", "-"])["benchmark"]["yes_share"] == 0.75
+
+
+def test_a_slip_that_was_not_confirmed_has_not_held_and_is_no_flip(summary):
+    found = summary(["+n+++", "+++++"])
+    assert (counts(found["holding"]["held"]), found["holding"]["noise"]) == ((1, 2), 1)
+    assert counts(found["families"]["case"]["lost"]) == (0, 4)
+
+
+def test_a_change_in_accuracy_has_the_interval_of_its_flips(summary):
+    found = summary(["++"] * 20, command="attack")
+    assert found["intervals"]["change"]["r@1"] == (-found["flips"]["any"]["interval"][1], 0)
+
+
 def test_without_references_there_is_no_accuracy(summary):
     found = summary(ROUNDS, settings={"answers": "consistent"})
     assert (found["accuracy"]["rate"], found["wordings"], found["steadiness"]) == (None, None, None)

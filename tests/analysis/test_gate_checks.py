@@ -112,6 +112,18 @@ def test_a_baseline_can_fail_a_run_of_few_dialogs_or_one_photo(failed, options):
     assert "baseline: share held" in failed(["++r++", "+++++"] * 50, old={"rounds": SOUND}, **options)
 
 
+def test_a_search_that_a_new_judge_left_unfinished_counts_for_no_run(tmp_path):
+    regraded = made_run(tmp_path / "old", ["+?"] * 20 + ["++"] * 80, command="attack", settings={"validity": True})
+    records = regraded.path / "records.jsonl"
+    records.write_text(records.read_text().replace('"needs_queries":false', '"needs_queries":true', 20))
+    checks = Gate(max_flip_rate=0.5).checks(Result(regraded))
+    assert [check.name for check in checks if not check.passed] == ["searches finished"]
+
+    run = made_run(tmp_path / "new", ["++"] * 80 + ["+?"] * 20, command="attack", settings={"validity": True})
+    checks = Gate(baseline=Result(regraded)).checks(Result(run))
+    assert [check.name for check in checks if not check.passed] == ["baseline: share held"]
+
+
 def test_an_unchanged_noisy_model_seldom_fails_its_baseline(tmp_path):
     random = Random(0)
     skills = [random.choice([0.98, 0.98, 0.6]) for _ in range(80)]

@@ -50,9 +50,12 @@ class Comparison:
         if not self.rewords:
             return []
         keys = {record.key for record in exposed(self.first)} & {record.key for record in exposed(self.second)}
-        if self.first.is_attack:  # its search ended at the flip that was rejected, so what else holds is not known
-            keys -= {key for run in (self.first, self.second) for key, count in run.rejected.items() if count}
-        return [pair for pair in self.pairs if pair.first.key in keys]
+        return [pair for pair in self.pairs if pair.first.key in keys and self._searched(pair)]
+
+    def _searched(self, pair: Pair) -> bool:
+        """A search ends at its first flip. If a review or another judge undid that, what else holds is not known."""
+        rejected = any(run.rejected.get(pair.first.key) for run in (self.first, self.second) if run.is_attack)
+        return not (rejected or pair.first.needs_queries or pair.second.needs_queries)
 
     @cached_property
     def rows(self) -> dict[str, Rows]:
@@ -68,7 +71,7 @@ class Comparison:
         if self.rewords:
             found["held"] = self.measure(self.both_right, lambda result, record: fate(result, record) == "held")
         if self.rewords and self.first.has_reference:
-            found["worst"] = self.measure(measured, always_right)
+            found["worst"] = self.measure(filter(self._searched, measured), always_right)
             if self.first.is_audit:
                 found["average"] = self.measure(measured, lambda _, record: share_right(record))
         return found

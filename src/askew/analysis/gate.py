@@ -27,10 +27,8 @@ class Gate:
     min_worst_accuracy: float | None = None
     max_family_rates: Mapping[str | None, float] = field(default_factory=dict)  # None stands for each of the others
 
-    def require_measurable(
-        self, *, command: str = "eval", judged: bool, answers: str | None, attack: bool = False
-    ) -> None:
-        if self.max_flip_rate is not None and not (command == "audit" or ((attack or command == "attack") and judged)):
+    def require_measurable(self, *, command: str, judged: bool, answers: str | None) -> None:
+        if self.max_flip_rate is not None and not (command == "audit" or (command == "attack" and judged)):
             raise InputError(
                 "--max-flip-rate counts valid flips, so it needs an audit, or an attack without --no-validity"
             )
@@ -69,6 +67,9 @@ class Gate:
             most_lost = self.max_flip_rate, None if self.min_held is None else 1 - self.min_held
             least = self.min_rounds or least_for(*most_lost, self.max_family_rates.get(None))
             yield enough("enough right answers", count, "right answers were tried with an edit", least, selected)
+            if waiting := sum(record.needs_queries for record in result.records):
+                finding = f"Under this judge the search is unfinished in {waiting:,} of the rounds; resume the attack."
+                yield Check("searches finished", False, finding)
 
     def _accuracy(self, result: Result) -> Iterator[Check]:
         records = result.with_reference

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from askew.analysis.audit import Family, audit, floor, holding
+from askew.analysis.benchmark import benchmark_figures
 from askew.analysis.categories import categories
 from askew.analysis.holding import exposed, is_right
 from askew.analysis.results import FLIP_KINDS, Result, change_of, mean_of, probability_fell, rate_of
@@ -39,6 +40,7 @@ def summarize(result: Result) -> dict[str, Any]:
         "before": {name: found.mean for name, found in before.items()},
         "intervals": {"before": {name: found.interval for name, found in before.items()}},
         "outcomes": {outcome: outcomes[outcome] for outcome in OUTCOMES},
+        "benchmark": benchmark_figures(result),
         "categories": {name: asdict(found) for name, found in categories(result).items()},
         "rejected": sum(result.rejected.values()),
         "calls": result.calls,
@@ -58,6 +60,10 @@ def summarize(result: Result) -> dict[str, Any]:
     if control := floor(records):
         summary["control"] = asdict(control)
     _add_doubts(summary, records)
+    if waiting := sum(record.needs_queries for record in records):
+        summary["warnings"].append(
+            f"Rounds whose search is unfinished under this judge: {waiting:,}. The attack's command resumes them."
+        )
     if summary["rejected"]:
         summary["warnings"].append(f"Rewordings that a review rejected, and no figure counts: {summary['rejected']:,}.")
     for part, name in (("server", "replies.jsonl"), ("judge_server", "judge-replies.jsonl")):
