@@ -7,6 +7,7 @@ from askew.analysis.results import Result
 from askew.core.choices import find_choices
 from askew.core.records import Record, StoredTurn
 from askew.data.crowd import vqa_accuracy
+from askew.grading.extraction import answer_in
 
 Asked = list[tuple[StoredTurn, Record]]
 
@@ -31,7 +32,7 @@ def benchmark_figures(result: Result) -> dict[str, float]:
 
 
 def _reply(record: Record) -> str:
-    return (record.answer_before or "").strip()
+    return answer_in(record.answer_before or "").text
 
 
 def _truth(turn: StoredTurn) -> str:

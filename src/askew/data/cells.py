@@ -23,6 +23,11 @@ def is_empty(value: Any) -> bool:
     return value is None or value in ("", []) or (isinstance(value, float) and math.isnan(value))
 
 
+def is_filler(value: Any) -> bool:
+    """Whether a hint's or a choice's cell is empty. Some published files have the text "nan" there."""
+    return is_empty(value) or value in ("nan", "NaN")
+
+
 def structured(value: Any) -> Any:
     """The list or object that a text spells in JSON, Python or NumPy. Any other value is returned as it is."""
     if not isinstance(value, str) or value[:1] + value[-1:] not in ("[]", "{}"):

@@ -6,14 +6,17 @@ from typing import Any, NamedTuple, get_args
 
 from askew.core.choices import find_choices, letter
 from askew.core.errors import InputError
-from askew.data.cells import as_text, is_empty, structured
+from askew.data.cells import as_text, is_empty, is_filler, structured
 from askew.data.columns import Columns
 from askew.data.settings import AnswerAs
 from askew.storage.files import quoted
 
 MAX_CHOICES = 10_000
+FAULTY_SHARE = 0.02  # published files have a few faulty rows; more mean that the answers are misread
+_SEVERAL, _NO_CHOICE = "it asks for several choices at once", "its answer is none of its choices"
 _WITHHELD = ("?", "hidden")  # what test splits have for an answer
 _LETTER = re.compile(r"(?:(?i:option|choice)[ _]?)?\(?([A-Za-z]|[A-Z]{2})(?:[.):]+\s*(.*))?", re.DOTALL)
+_LABELLED = r"(?:option|choice|answer)(?:s?\d+|s?[a-r])"  # such columns count in their labels' order
 _OWN_LABEL = r"\(?{}[.):]\s*(?=\S)"
 
 
@@ -21,15 +24,17 @@ class Choices(NamedTuple):
     where: str
     texts: tuple[str, ...]  # one may be empty, where a row leaves a column out
     answers: tuple[str, ...]
+    column: str  # the plain name of the answers' column
 
 
 def choices_in(cells: dict[str, Any], where: str) -> tuple[str, ...]:
     """From a column for each choice, or from one that holds them all."""
-    values = list(cells.values())
-    if len(values) == 1:
-        values = _listed(values[0], where)
-    elif all(re.fullmatch(r"(?:options?|choices?)(?:[a-z]|\d+)", name) for name in cells):
-        values = [cells[name] for name in sorted(cells, key=lambda name: (len(name), name))]
+    if len(cells) == 1 and not re.fullmatch(_LABELLED, next(iter(cells))):
+        values = _listed(next(iter(cells.values())), where)
+    else:
+        labelled = all(re.fullmatch(_LABELLED, name) for name in cells)
+        names = sorted(cells, key=lambda name: (len(name), name)) if labelled else cells
+        values = [None if is_filler(cells[name]) else cells[name] for name in names]
     if len(values) > MAX_CHOICES:
         raise InputError(f"{where}: has more than the limit of {MAX_CHOICES:,} choices")
     texts = ["" if is_empty(value) else _choice(value, where) for value in values]
@@ -45,7 +50,7 @@ def _choice(value: Any, where: str) -> str:
 
 def _listed(cell: Any, where: str) -> list[Any]:
     cell = structured(cell)
-    if is_empty(cell):
+    if is_filler(cell):
         return []
     if isinstance(cell, dict):  # {"A": …, "B": …}, or {"label": […], "text": […]}
         cell = cell.get("text", [cell[key] for key in sorted(cell, key=lambda key: (len(str(key)), str(key)))])
@@ -82,54 +87,56 @@ def position(answer: str, texts: Sequence[str], reading: AnswerAs) -> int | None
     return at if at is not None and 0 <= at < len(texts) and texts[at] else None
 
 
-def right_choices(rows: Sequence[Choices], columns: Columns, given: AnswerAs | None) -> list[tuple[int, ...] | None]:
-    """For each row the positions of its acceptable choices, or None where several are right only together."""
+def right_choices(rows: Sequence[Choices], columns: Columns, given: AnswerAs | None) -> list[tuple[int, ...] | str]:
+    """For each row the positions of its acceptable choices, or why it is left out."""
     rows = [row._replace(answers=tuple(a for a in row.answers if a in row.texts or a not in _WITHHELD)) for row in rows]
-    single = [row for row in rows if not _several_letters(row)]
-    readings = [given] if given else _readings(single, columns)
-    return [None if _several_letters(row) else tuple(_position(a, row, readings) for a in row.answers) for row in rows]
+    readings = [given] if given else _readings([row for row in rows if not _several_letters(row)], columns)
+    found = [_SEVERAL if _several_letters(row) else _positions(row, readings) for row in rows]
+    if found.count(_NO_CHOICE) > FAULTY_SHARE * len(rows):
+        row = rows[found.index(_NO_CHOICE)]
+        raise InputError(
+            f"{row.where}: the answer {quoted(', '.join(row.answers))} is not among its options, "
+            f"{quoted(list(row.texts))}, when read as {' or '.join(readings)}; --answer-as says how to read it"
+        )
+    return found
+
+
+def _positions(row: Choices, readings: list[AnswerAs]) -> tuple[int, ...] | str:
+    found = []
+    for answer in row.answers:
+        named = [at for reading in readings if (at := position(answer, row.texts, reading)) is not None]
+        if not named:
+            return _NO_CHOICE
+        found.append(named[0])
+    return tuple(found)
 
 
 def _several_letters(row: Choices) -> bool:
     """Such as "AC" or "A, C"."""
     if len(row.answers) != 1 or len(row.texts) > 26 or position(row.answers[0], row.texts, "text") is not None:
         return False
-    return bool(
-        re.fullmatch(rf"[A-{letter(len(row.texts) - 1)}](?:[, ]*[A-{letter(len(row.texts) - 1)}])+", row.answers[0])
-    )
+    label = f"[A-{letter(len(row.texts) - 1)}]"
+    return bool(re.fullmatch(f"{label}(?:[, ]*{label})+", row.answers[0]))
 
 
 def _readings(rows: Sequence[Choices], columns: Columns) -> list[AnswerAs]:
     """One reading holds for the whole file, so that the answer 2 is never a position here and a text there."""
-    column = " ".join(columns.roles.get("answer", ()))
+    column = next((row.column for row in rows if row.answers), "")
     if "askew_format" in columns.roles:
         return ["text"]
     possible: tuple[AnswerAs, ...] = ("from-0", "from-1") if re.search("idx|index", column) else get_args(AnswerAs)
     found = {r: [position(a, row.texts, r) for row in rows for a in row.answers] for r in possible}
-    fitting = [reading for reading in possible if None not in found[reading]]
-    # A-OKVQA and ScienceQA, which alone has a lecture, count from 0.
-    if column == "correctchoiceidx" or ("lecture" in columns.names and "from-0" in fitting):
+    fewest = min(positions.count(None) for positions in found.values())
+    best = [reading for reading in possible if found[reading].count(None) == fewest]
+    # A-OKVQA counts from 0, and so does ScienceQA, which its lecture column gives away.
+    if column == "correctchoiceidx" or ("lecture" in columns.names and "from-0" in best):
         return ["from-0"]
-    if "letter" in fitting:
-        return ["letter"]
-    if any(found[reading] != found[fitting[0]] for reading in fitting):
+    if "letter" in best or (fewest and best == ["text"]):
+        return ["letter", "text"] if "letter" in best else ["text", "letter"]  # people mix the two
+    if any(found[reading] != found[best[0]] for reading in best):
         row = next(row for row in rows if row.answers)
         raise InputError(
             f"{row.where}: the answer {quoted(row.answers[0])}, like the others, could name more than one choice; give "
-            + " or ".join(f"--answer-as {reading}" for reading in fitting)
+            + " or ".join(f"--answer-as {reading}" for reading in best)
         )
-    if fitting:
-        return fitting[:1]
-    # People mix letters and texts. Otherwise the likeliest reading names the row that does not fit.
-    likeliest = min(possible, key=lambda reading: found[reading].count(None))
-    return ["letter", "text"] if likeliest in ("letter", "text") else [likeliest]
-
-
-def _position(answer: str, row: Choices, readings: list[AnswerAs]) -> int:
-    for reading in readings:
-        if (at := position(answer, row.texts, reading)) is not None:
-            return at
-    raise InputError(
-        f"{row.where}: the answer {quoted(answer)} is not among its options, {quoted(list(row.texts))}, "
-        f"when read as {' or '.join(readings)}; --answer-as says how to read it"
-    )
+    return best[:1]

@@ -29,16 +29,20 @@ _OWN = {
 }
 _PUBLISHED = {
     "question": "questiontext query instruction prompt problem text sent q",
-    "answer": "correctchoiceidx answeridx answerindex correctanswer correctoption correctchoice groundtruth gtanswers? "
-    "gt referenceanswer expectedanswer multiplechoiceanswer labels? reference target expected output response solution",
-    "image": r"photos img\d* imgpath imgname imgfile imagefilename imagepaths imagebase64 filepath imageurl imgurl",
+    "answer": "correctchoiceidx (?:answer|correct)(?:idx|index) (?:correct|right|true)(?:answers?|option|choice) "
+    "answerkey groundtruth (?:gt|gold|groundtruth|reference|expected)(?:answers?)? multiplechoiceanswer labels? "
+    "targets? (?:expected)?output response solution",
+    "image": r"(?:photo|picture|img)s?\d* (?:image|img|photo|picture)(?:paths?|files?|(?:file)?names?|base64) "
+    "filepath (?:image|img|photo|picture)(?:urls?|link)",
     "system": "systemprompt",
-    "choices": r"choices answerchoices answeroptions choicelist options?(?:[a-z]|\d\d?) choices?(?:[a-z]|\d\d?)",
+    "choices": r"choices answerchoices answeroptions choicelist options?(?:[a-z]|\d\d?) choices?(?:[a-z]|\d\d?) "
+    "answer[a-h]",
     "crowd": "crowd",
     "hint": "hint",
     "paraphrases": r"paraphrases?\d*",
     "category": "category subject subfield answertype task type questiontype topic",
     "id": "questionid qid id index uid pid idx questionindex sampleid",
+    "split": "",  # only --split gives a column this role
     "video": "videos? videopath audios? audiopath",
 }
 _PATTERNS = {role: f"{_OWN.get(role, '')} {_PUBLISHED.get(role, '')}".split() for role in _OWN | _PUBLISHED}
@@ -129,8 +133,17 @@ class Columns:
         if "directanswers" in free and not roles.get("choices"):  # A-OKVQA, asked without its choices
             roles.setdefault("crowd", ["directanswers"])
             roles["answer"] = []
-        if "answer" in self.needed and "text" in roles.get("question", ()):  # LLaVA's answer files
-            roles.setdefault("answer", roles.pop("question"))
+        if "answer" in self.needed and "text" in (*free, *roles.get("question", ())):  # LLaVA's answer files
+            roles.setdefault("answer", ["text"])
+        if "image_id" in roles and "image" not in self.chosen and re.search("url|link", "".join(roles.get("image", ()))):
+            del roles["image"]  # photos are never downloaded, so the id is the better way to them
+        marked = [name for name in free if name.startswith("correct")]
+        numbered = [name for name in roles.get("answer", ()) if name[-1].isdigit()]
+        if marked and len(numbered) > 1 and numbered == roles["answer"] and "answer" not in self.chosen:  # a quiz
+            roles["answer"] = marked[:1]
+            roles.setdefault("choices", numbered)
+        elif marked and "choices" in roles and "answer" not in roles:
+            roles["answer"] = marked[:1]
         if "choices" in self.chosen:
             roles.pop("options", None)
 
@@ -176,7 +189,9 @@ class Columns:
 
     def are_own(self) -> bool:
         """Whether all that the model is asked and judged by stands under askew's own column names."""
-        asked = {role: names for role, names in self.roles.items() if role not in ("id", "category", "paraphrases")}
+        asked = {
+            role: names for role, names in self.roles.items() if role not in ("id", "category", "paraphrases", "split")
+        }
         return all(
             any(re.fullmatch(pattern, name) for pattern in _OWN.get(role, "").split())
             for role, names in asked.items()

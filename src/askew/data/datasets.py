@@ -26,8 +26,8 @@ def data_files(given: str | Path, split: str | None, subset: str | None) -> list
         path = _download(name, split, subset)
     if path.is_dir():
         return _in_folder(path, split, subset)
-    if path.exists() and (split or subset):
-        raise InputError(f"{path}: is one file; --split and --subset are for a folder or a data set of the hub")
+    if path.exists() and subset:
+        raise InputError(f"{path}: is one file; --subset is for a folder or a data set of the hub")
     return [path]
 
 

@@ -17,7 +17,13 @@ def find_header(candidates: Sequence[list[str]], columns: Columns) -> int | None
     def merit(at: int) -> tuple[int, bool]:
         return len(columns.roles_of(candidates[at])), "question" in map(plain, candidates[at])
 
-    return max((at for at, names in enumerate(candidates) if columns.fits(names)), key=merit, default=None)
+    def is_header(at: int) -> bool:
+        """A cell that says "text" or "prompt" is data, if a line as wide stands above it."""
+        width, named = sum(map(bool, candidates[at])), merit(at)[1] or "question" in columns.chosen
+        return named or all(sum(map(bool, names)) < max(width, 2) for names in candidates[:at])
+
+    fitting = (at for at, names in enumerate(candidates) if columns.fits(names) and is_header(at))
+    return max(fitting, key=merit, default=None)
 
 
 def no_header(path: Path, candidates: Sequence[list[str]], columns: Columns) -> InputError:

@@ -1,7 +1,7 @@
 """Reading dialogs."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -69,7 +69,7 @@ def load(
         answer_as: How the file names the right choice, where its answers do not show it.
         encoding: Of a text file that is not Unicode.
         sheet: Of a workbook.
-        split: Of a folder or a data set of the hub.
+        split: Of a folder or a data set of the hub, or in a file's `split` column.
         subset: Of a data set that has several.
         without: With "image", no photo is looked up and no row is left out for one.
     """
@@ -109,12 +109,13 @@ def read(path: str | Path, settings: DataSettings, without: Sequence[Withheld] =
 
 
 def _read(path: str | Path, settings: DataSettings, with_image: bool, lazy: bool) -> Dialogs:
-    columns, folder = Columns(settings.columns), settings.images if with_image else None
+    by_column = {"split": "split"} if settings.split and Path(path).is_file() else {}
+    columns, folder = Columns(by_column | settings.columns), settings.images if with_image else None
     paths = data_files(path, settings.split, settings.subset)
     source = Source([open_file(one, columns, settings.encoding, settings.sheet) for one in paths], columns)
     if isinstance(first := source.files[0], JsonFile) and first.shape == "visdial":
-        if settings.columns or settings.answers_file:
-            raise InputError(f"{path}: a VisDial file takes no --column or --answers-file")
+        if columns.chosen or settings.answers_file:
+            raise InputError(f"{path}: a VisDial file takes no --column, --split or --answers-file")
         found = read_dialogs(first.path, settings.encoding)
         return Dialogs(with_photos(found, folder) if folder else found, [])
     finder = PhotoFinder(paths[0].parent, folder) if with_image else None
@@ -138,6 +139,8 @@ def _from_rows(source: Source, settings: DataSettings, finder: PhotoFinder | Non
     columns, rows, answers = source.columns, source.rows(), None
     if (first := next(source.rows(), None)) is None:
         return Dialogs([], [])
+    if "split" in columns.chosen and settings.split:
+        rows = _of_split(rows, settings.split, source)
     if settings.answers_file is not None:
         chosen = {role: name for role, name in columns.chosen.items() if role in FROM_ANSWERS_FILE}
         theirs = Columns(chosen, needed=("answer", "crowd"))
@@ -163,6 +166,16 @@ def _from_rows(source: Source, settings: DataSettings, finder: PhotoFinder | Non
             f"The columns are {listed(columns.names.values())}"
         )
     return dialogs
+
+
+def _of_split(rows: Iterable[tuple[int, Row]], split: str, source: Source) -> Iterator[tuple[int, Row]]:
+    seen = {}
+    for number, row in rows:
+        seen[name := str(row.get("split", ""))] = None
+        if name == split:
+            yield number, row
+    if split not in seen:
+        raise InputError(f"{source.files[0].path}: has no split {split}. Its split column has: {listed(seen)}")
 
 
 def _is_chat(row: Row, columns: Columns) -> bool:

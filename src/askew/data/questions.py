@@ -2,6 +2,7 @@
 
 import logging
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,7 +11,7 @@ from askew.core.choices import find_choices
 from askew.core.dialog import Turn
 from askew.core.errors import InputError
 from askew.data.answers import answers_of, category_of, id_of
-from askew.data.cells import as_text, as_texts, structured
+from askew.data.cells import as_text, as_texts, is_filler, structured
 from askew.data.choices import Choices, choices_in, right_choices
 from askew.data.columns import Columns, Row
 from askew.data.row_photos import without_markers
@@ -29,15 +30,17 @@ class Question:
     choices: tuple[str, ...]
     options: Any  # candidates to rank or choices, as the whole file will show
     relevance: Any
+    answer_column: str
     left_out: str | None = None
 
 
 def read_question(row: Row, columns: Columns, has_photo: bool) -> Question:
     where = row.where
     if row.get("question") is None:
-        raise InputError(f"{where}: has no question")
+        return Question(where, Turn("", id=id_of(row)), (), None, None, "", "it has no question")
     parts = [checked_text(row.get("question"), f"{where}: the question")]
-    if hint := as_text(row.get("hint", ""), f"{where}: the hint").strip():
+    hint = "" if is_filler(row.get("hint")) else as_text(row.get("hint"), f"{where}: the hint").strip()
+    if hint:
         parts = parts if hint in parts[0] else [hint, *parts]
     text = "\n".join(filter(None, map(without_markers, parts))) if has_photo else "\n".join(parts)
     answers, crowd = answers_of(row, own="answer" in columns.chosen)
@@ -51,7 +54,8 @@ def read_question(row: Row, columns: Columns, has_photo: bool) -> Question:
         crowd=crowd,
     )
     choices = choices_in(row.cells["choices"], where) if "choices" in row.cells else ()
-    return Question(where, turn, choices, None if choices else row.get("options"), row.get("relevance"))
+    options, column = None if choices else row.get("options"), next(iter(row.filled("answer")), "")
+    return Question(where, turn, choices, options, row.get("relevance"), column)
 
 
 def _paraphrases(row: Row, hint: str) -> tuple[str, ...]:
@@ -74,13 +78,23 @@ def settle(questions: Sequence[Question], source: Source, answer_as: AnswerAs | 
             question.choices = question.choices or choices_in({"options": question.options}, question.where)
         if "options" in (roles := source.columns.roles):
             roles["choices"] = roles.get("choices", []) + roles.pop("options")
+    _one_spelling(questions)
     asked = [question for question in questions if question.choices]
-    rows = [Choices(question.where, question.choices, question.turn.answers) for question in asked]
+    rows = [Choices(q.where, q.choices, q.turn.answers, q.answer_column) for q in asked]
     for question, right in zip(asked, right_choices(rows, source.columns, answer_as), strict=True):
-        if right is None:
-            question.left_out = "it asks for several choices at once"
+        if isinstance(right, str):
+            question.left_out = question.left_out or right
         else:
             question.turn = _with_choices(question.turn, question.choices, right)
+
+
+def _one_spelling(questions: Sequence[Question]) -> None:
+    """Categories that were typed as "Food" and "food." are one, under its first spelling."""
+    first: dict[str, str] = {}
+    for question in questions:
+        if category := question.turn.category:
+            spelling = first.setdefault(unicodedata.normalize("NFKC", category).casefold().rstrip("."), category)
+            question.turn = question.turn if spelling == category else replace(question.turn, category=spelling)
 
 
 def _are_candidates(listed: Sequence[Question], source: Source) -> bool:

@@ -53,7 +53,7 @@ def dialogs_from_rows(
         _add(current, row, number, source, photos)
     found = list(drafts.values())
     settle([question for draft in found for question in draft.questions], source, answer_as)
-    _name(found, own_layout=source.is_plain_text and source.columns.are_own() and not joined)
+    _name([draft for draft in found if not (draft.alone and draft.questions[0].left_out)], own_layout=source.is_plain_text and source.columns.are_own() and not joined)
     # To save space, VLMEvalKit gives the index of another row in place of that row's photo.
     lenders = {str(d.questions[0].turn.id): d.shared["image"] for d in found if d.embeds and "image" in d.shared}
     dialogs, skipped = [], []
@@ -61,7 +61,8 @@ def dialogs_from_rows(
         if not photos.withheld and any(MARKER.search(text) for q in draft.questions for text in q.choices):
             draft.questions[0].left_out = draft.questions[0].left_out or "its choices are photos"
         if left_out := [question for question in draft.questions if question.left_out]:
-            name = left_out[0].turn.id if draft.alone and left_out[0].turn.id is not None else draft.name
+            name = draft.name if not draft.alone else left_out[0].turn.id
+            name = left_out[0].where.rpartition(", ")[2] if name is None else name  # such as "line 7"
             skipped.append(f"{name!s:.80} ({left_out[0].left_out})")
         else:
             dialogs.append(_dialog(draft, photos, lenders))
@@ -70,7 +71,12 @@ def dialogs_from_rows(
 
 def _add(draft: _Draft, row: Row, number: int, source: Source, photos: Photos) -> None:
     found = list(dict.fromkeys(listed_photos(row)))
-    question = read_question(row, source.columns, has_photo=bool(found) or "image" in draft.shared)
+    question = read_question(
+        row, source.columns, has_photo=bool(found or row.get("image_id")) or "image" in draft.shared
+    )
+    # A user can mend their own table, but not a published file.
+    if row.get("question") is None and (not draft.alone or (source.is_plain_text and source.columns.are_own())):
+        raise InputError(f"{row.where}: has no question")
     shared = {role: row.get(role) for role in ("caption", "system", "history", "image_id")}
     try:
         refuse_video(row)

@@ -28,7 +28,7 @@ class DataSettings(Settings):
     ] = None
     encoding: Annotated[str | None, Help("Of a text file that is not Unicode, such as cp1251.", "NAME")] = None
     sheet: Annotated[str | None, Help("Of a workbook. Default: the first with questions.", "NAME")] = None
-    split: Annotated[str | None, Help("Of a data set folder or of the hub, such as validation.", "NAME")] = None
+    split: Annotated[str | None, Help("Of a data set, or in a file's split column, such as validation.", "NAME")] = None
     subset: Annotated[str | None, Help("Of a data set that has several, which the hub calls configs.", "NAME")] = None
 
     @field_validator("encoding")

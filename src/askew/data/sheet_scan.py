@@ -74,7 +74,7 @@ class _Cells:
             if self._rows * self._columns > MAX_CELLS:
                 raise InputError(
                     f"{self._path}: a sheet reaches to {self._cell.get('r', 'a far cell'):.20}, "
-                    f"past the limit of {MAX_CELLS:,} cells; clear stray cells, or save it as CSV"
+                    f"past the limit of {MAX_CELLS:,} cells; clear stray cells, give another --sheet, or save it as CSV"
                 )
             if self._cell.get("t", "n") == "n" and (code := self._styles.get(self._cell.get("s", "0"))):
                 self.formats[self._row - 1, self._column - 1] = code

@@ -38,7 +38,7 @@ class Sheet:
 
 
 def is_workbook(path: Path, magic: bytes) -> bool:
-    parts = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+    parts = {"xl/workbook.xml", "content.xml"}
     return magic.startswith(_OLD_EXCEL) or (magic.startswith(b"PK") and not parts.isdisjoint(_parts(path)))
 
 
@@ -103,6 +103,8 @@ def _grid(path: Path, book: Any, name: str, is_xlsx: bool) -> list[list[str]]:
     formats = scan_sheet(path, name) if is_xlsx else {}
     sheet = book.get_sheet_by_name(name)
     rows = sheet.to_python(skip_empty_area=False) if sheet.start else []
+    if not is_xlsx and any(isinstance(value, float) and not value.is_integer() for row in rows for value in row):
+        log.warning("%s: number formats are read only from .xlsx, so 25%% is read as 0.25.", path)
     grid = [[shown(value, formats.get((r, c))) for c, value in enumerate(row)] for r, row in enumerate(rows)]
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in grid[top + 1 : bottom + 1]:  # a cell that is merged downwards belongs to each of its rows
