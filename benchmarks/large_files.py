@@ -18,6 +18,7 @@ import zipfile
 from pathlib import Path
 
 CHOICES = ["noise", "a cat", "a dog", "a bus"]
+LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 SHEET = "xl/worksheets/sheet1.xml"
 
 
@@ -94,11 +95,12 @@ def endless(path, start, piece):
 
 def workbook(path, cells, repeats=1):
     parts = {
-        "xl/workbook.xml": '<workbook xmlns:r="r"><sheets><sheet name="a" sheetId="1" r:id="s"/></sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": f'<Relationships><Relationship Id="s" Type="x/worksheet" Target="/{SHEET}"/>'
-        "</Relationships>",
-        "_rels/.rels": '<Relationships><Relationship Id="w" Type="x/officeDocument" Target="xl/workbook.xml"/>'
-        "</Relationships>",
+        "xl/workbook.xml": f'<workbook xmlns:r="{LINKS}"><sheets><sheet name="a" sheetId="1" r:id="s"/></sheets>'
+        "</workbook>",
+        "xl/_rels/workbook.xml.rels": f'<Relationships><Relationship Id="s" Type="{LINKS}/worksheet" '
+        f'Target="/{SHEET}"/></Relationships>',
+        "_rels/.rels": f'<Relationships><Relationship Id="w" Type="{LINKS}/officeDocument" '
+        'Target="xl/workbook.xml"/></Relationships>',
     }
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, text in parts.items():

@@ -35,7 +35,13 @@ def test_spellings_that_vqa_keeps_apart(one, other):
 
 
 def test_popes_figures(tmp_path):
-    cases = [("yes", "Yes, there is."), ("yes", "yes"), ("yes", "There is not."), ("no", "Yes. No doubt."), ("no", "yes")]
+    cases = [
+        ("yes", "Yes, there is."),
+        ("yes", "yes"),
+        ("yes", "There is not."),
+        ("no", "Yes. No doubt."),
+        ("no", "yes"),
+    ]
     dialogs = [Dialog(n, "", (Turn(str(n), truth),)) for n, (truth, _) in enumerate(cases)]
     found = figures(dialogs, lambda queries: [cases[int(query.question)][1] for query in queries], tmp_path)
     assert found == pytest.approx({"accuracy": 0.4, "precision": 0.5, "recall": 2 / 3, "f1": 4 / 7, "yes_share": 0.8})
@@ -55,7 +61,9 @@ def test_other_data_has_no_benchmark_figure(tmp_path):
 
 def test_always_yes_gets_the_vqa_accuracy_of_a_plain_count(shared, tmp_path):
     questions, answers = (shared / f"benchmarks/vqa_{part}.json" for part in ("questions", "annotations"))
-    votes = [[a["answer"] for a in row["answers"]].count("yes") for row in json.loads(answers.read_text())["annotations"]]
+    votes = [
+        [a["answer"] for a in row["answers"]].count("yes") for row in json.loads(answers.read_text())["annotations"]
+    ]
     expected = sum(min(0.3 * count, 1) for count in votes) / len(votes)
     found = figures(askew.load(questions, answers_file=answers), says("yes"), tmp_path)
     assert found == pytest.approx({"vqa_accuracy": expected})

@@ -52,7 +52,8 @@ def turns(dialogs):
         [{"question": "Which pet?", "choices": PETS, "correct_choice_idx": 1, "direct_answers": ["dog"] * 10}],
         [{"question": "Which pet?", "choices": PETS, "answer": 1, "lecture": "Pets live with people."}],
         [{"question": "Which pet?", "options": PETS, "answer": "(B)"}],
-        [{"question": "Which pet?", "options": ["A. a cat", "B. a dog", "C. a fish"], "answer": "B. a dog"}],
+        [{"question": "Which pet?", "options": ["A. a cat", "B. a dog", "C. a fish"], "answer": "B"}],
+        [{"question": "Which pet?", "choices": PETS, "answer": "B. a dog"}],
         [{"query": "Which pet?", "options": dict(zip("ABC", PETS, strict=True)), "label": "b"}],
         [{"question": "Which pet?", "choices": {"text": PETS, "label": ["A", "B", "C"]}, "answerKey": "B"}],
         {"17": {"question": "Which pet?", "choices": PETS, "answer": "B"}},
@@ -174,7 +175,9 @@ def test_a_missing_column_is_met_with_those_that_are_there(load):
         load("Frage,Antwort,Art\nWas?,ja,text")
 
 
-@pytest.mark.parametrize(("columns", "cause"), [({"answer": "Antwort"}, "columns are question, b"), ({"x": "b"}, "ROLE")])
+@pytest.mark.parametrize(
+    ("columns", "cause"), [({"answer": "Antwort"}, "columns are question, b"), ({"x": "b"}, "ROLE")]
+)
 def test_a_column_option_that_names_nothing_is_refused(load, columns, cause):
     with pytest.raises(askew.InputError, match=cause):
         load("question,b\nq,a", columns=columns)
@@ -305,7 +308,9 @@ def test_a_split_of_a_folder(tmp_path, wanted, other, more):
 
 def test_a_data_set_of_the_hub_by_name_and_split(tmp_path, monkeypatch):
     repository = tmp_path / "datasets--some--colours"
-    write_packed(repository / "snapshots" / ("0" * 40) / "parts/one.parquet").parent.with_name("README.md").write_text(CARD)
+    write_packed(repository / "snapshots" / ("0" * 40) / "parts/one.parquet").parent.with_name("README.md").write_text(
+        CARD
+    )
     (repository / "refs").mkdir()
     (repository / "refs/main").write_text("0" * 40)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
@@ -319,7 +324,14 @@ def test_written_rows_read_back_as_the_same_turns(load, tmp_path):
     from askew.data.turns import write_rows
 
     rows = [
-        {"question_id": 1, "question": "Which?", "choices": ["B", "A"], "answer": "A", "type": "x", "paraphrases": ["?"]},
+        {
+            "question_id": 1,
+            "question": "Which?",
+            "choices": ["B", "A"],
+            "answer": "A",
+            "type": "x",
+            "paraphrases": ["?"],
+        },
         {"question_id": 2, "question": "How many?", "answers": VOTES},
     ]
     write_rows(tmp_path / "copy.jsonl", dialogs := load(rows))

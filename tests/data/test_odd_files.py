@@ -121,7 +121,10 @@ def test_a_logs_other_keys_change_neither_its_id_nor_its_photo(load):
     ("content", "expected"),
     [
         ('[{"question": "q", "answer": NaN, "caption": NaN, "id": 98765432109876543210}]', [[("q", None)]]),
-        ('{"dialog": 4, "question": "a", "answer": "x"}\n{"dialog": "4", "question": "b"}', [[("a", "x"), ("b", None)]]),
+        (
+            '{"dialog": 4, "question": "a", "answer": "x"}\n{"dialog": "4", "question": "b"}',
+            [[("a", "x"), ("b", None)]],
+        ),
         ("dialog,turn,question,answer\n1,1,a,x\n1,,b,y\n1,3,c,z", [[("a", "x"), ("b", "y"), ("c", "z")]]),
         ('question\tanswer\n"EXIT" or not?\tno', [[('"EXIT" or not?', "no")]]),
         ('question\tanswer\n"Wide?\tno\nHow wide?\t9"', [[('"Wide?', "no")], [("How wide?", '9"')]]),

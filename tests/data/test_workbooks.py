@@ -5,6 +5,8 @@ import pytest
 
 import askew
 
+LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+
 
 def write_workbook(path, sheets, extra=""):
     """A cell is text, a number, or a number with its format. `extra` is XML that follows each sheet's rows."""
@@ -18,23 +20,31 @@ def write_workbook(path, sheets, extra=""):
         return f'<c r="{place}" s="{len(codes)}"><v>{number}</v></c>'
 
     def links(*targets):
-        each = (f'<Relationship Id="r{n}" Type="x/{kind}" Target="{to}"/>' for n, (kind, to) in enumerate(targets))
+        each = (
+            f'<Relationship Id="r{n}" Type="{LINKS}/{kind}" Target="{to}"/>' for n, (kind, to) in enumerate(targets)
+        )
         return f"<Relationships>{''.join(each)}</Relationships>"
 
     with zipfile.ZipFile(path, "w") as archive:
         for number, rows in enumerate(sheets.values()):
             rows = rows if isinstance(rows, dict) else dict(enumerate(rows, 1))
-            cells = {r: "".join(cell(f"{c}{r}", v) for c, v in zip("ABCDEF", row, strict=False)) for r, row in rows.items()}
+            cells = {
+                r: "".join(cell(f"{c}{r}", v) for c, v in zip("ABCDEF", row, strict=False)) for r, row in rows.items()
+            }
             data = "".join(f'<row r="{r}">{row}</row>' for r, row in cells.items())
-            archive.writestr(f"xl/worksheets/{number}.xml", f"<worksheet><sheetData>{data}</sheetData>{extra}</worksheet>")
+            archive.writestr(
+                f"xl/worksheets/{number}.xml", f"<worksheet><sheetData>{data}</sheetData>{extra}</worksheet>"
+            )
         listed = "".join(f'<sheet name="{name}" sheetId="{n + 1}" r:id="r{n}"/>' for n, name in enumerate(sheets))
-        archive.writestr("xl/workbook.xml", f'<workbook xmlns:r="r"><sheets>{listed}</sheets></workbook>')
+        archive.writestr("xl/workbook.xml", f'<workbook xmlns:r="{LINKS}"><sheets>{listed}</sheets></workbook>')
         archive.writestr("_rels/.rels", links(("officeDocument", "xl/workbook.xml")))
         targets = (("worksheet", f"worksheets/{number}.xml") for number in range(len(sheets)))
         archive.writestr("xl/_rels/workbook.xml.rels", links(*targets))
         formats = "".join(f'<numFmt numFmtId="{164 + n}" formatCode={quoteattr(c)}/>' for n, c in enumerate(codes))
         styles = "".join(f'<xf numFmtId="{number}"/>' for number in (0, *range(164, 164 + len(codes))))
-        archive.writestr("xl/styles.xml", f"<styleSheet><numFmts>{formats}</numFmts><cellXfs>{styles}</cellXfs></styleSheet>")
+        archive.writestr(
+            "xl/styles.xml", f"<styleSheet><numFmts>{formats}</numFmts><cellXfs>{styles}</cellXfs></styleSheet>"
+        )
     return path
 
 
@@ -59,7 +69,9 @@ def write_workbook(path, sheets, extra=""):
     ],
 )
 def test_a_number_stays_what_its_cell_shows(tmp_path, value, text):
-    path = write_workbook(tmp_path / "d.xlsx", {"a": [["Our test"], [], ["", "Question", "Answer"], ["", "What?", value]]})
+    path = write_workbook(
+        tmp_path / "d.xlsx", {"a": [["Our test"], [], ["", "Question", "Answer"], ["", "What?", value]]}
+    )
     assert askew.load(path)[0].turns[0].answer == text
 
 

@@ -32,7 +32,7 @@ def benchmark_figures(result: Result) -> dict[str, float]:
 
 
 def _reply(record: Record) -> str:
-    return answer_in(record.answer_before or "").text
+    return next(iter(answer_in(record.answer_before or "").passages), "")
 
 
 def _truth(turn: StoredTurn) -> str:

@@ -135,7 +135,11 @@ class Columns:
             roles["answer"] = []
         if "answer" in self.needed and "text" in (*free, *roles.get("question", ())):  # LLaVA's answer files
             roles.setdefault("answer", ["text"])
-        if "image_id" in roles and "image" not in self.chosen and re.search("url|link", "".join(roles.get("image", ()))):
+        if (
+            "image_id" in roles
+            and "image" not in self.chosen
+            and re.search("url|link", "".join(roles.get("image", ())))
+        ):
             del roles["image"]  # photos are never downloaded, so the id is the better way to them
         marked = [name for name in free if name.startswith("correct")]
         numbered = [name for name in roles.get("answer", ()) if name[-1].isdigit()]

@@ -30,7 +30,7 @@ def no_header(path: Path, candidates: Sequence[list[str]], columns: Columns) -> 
     def likeness(names: list[str]) -> tuple[int, int]:
         return len(columns.roles_of(names)), min(sum(map(bool, names)), 3)
 
-    likeliest = max(candidates, key=likeness, default=[])
+    likeliest = max((names for names in candidates if not columns.fits(names)), key=likeness, default=[])
     return InputError(f"{path}: its first {TITLE_LINES} lines have no header with a {columns.missing(likeliest)}")
 
 

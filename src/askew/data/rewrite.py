@@ -13,11 +13,11 @@ from askew.data.chats import reword_questions
 from askew.data.columns import Columns, plain
 from askew.data.json_rows import JsonFile
 from askew.data.loading import read
-from askew.data.settings import DataSettings
-from askew.data.turns import write_rows
 from askew.data.row_photos import around_markers
+from askew.data.settings import DataSettings
 from askew.data.sources import open_file
 from askew.data.table import TableFile
+from askew.data.turns import write_rows
 from askew.storage.files import json_items, replacing
 
 Reword = Callable[[str], str]

@@ -53,7 +53,10 @@ def dialogs_from_rows(
         _add(current, row, number, source, photos)
     found = list(drafts.values())
     settle([question for draft in found for question in draft.questions], source, answer_as)
-    _name([draft for draft in found if not (draft.alone and draft.questions[0].left_out)], own_layout=source.is_plain_text and source.columns.are_own() and not joined)
+    _name(
+        [draft for draft in found if not (draft.alone and draft.questions[0].left_out)],
+        own_layout=source.is_plain_text and source.columns.are_own() and not joined,
+    )
     # To save space, VLMEvalKit gives the index of another row in place of that row's photo.
     lenders = {str(d.questions[0].turn.id): d.shared["image"] for d in found if d.embeds and "image" in d.shared}
     dialogs, skipped = [], []
