@@ -1,6 +1,6 @@
 """How much of what --concurrency allows an audit uses, against a stand-in server with a fixed delay.
 
-python benchmarks/concurrency.py ../shared [--concurrency 4 16] [--delay 0.5] [--seconds 30]
+python benchmarks/concurrency.py ../shared [--concurrency 4 16] [--delay 0.5] [--seconds 60]
 
 The share is requests × delay / concurrency, over the time that they took. The suite is written beforehand, as it
 does not depend on the server. The stand-in names the true answer, but for a tenth of the rewordings.
@@ -60,7 +60,7 @@ def askew_command(*arguments):
 
 
 def measure(data, folder, concurrency, delay, seconds):
-    rounds = ["--limit", max(1, round(seconds * concurrency / delay / 150))]  # a dialog takes about 150 requests
+    rounds = ["--limit", max(1, round(seconds * concurrency / delay / 20))]  # a round takes about 20 requests
     askew_command("reword", data, *rounds, "--out", folder / "suite.jsonl")
     with StandIn(delay, askew.load(data)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -84,7 +84,7 @@ if __name__ == "__main__":
     parser.add_argument("shared", type=Path)
     parser.add_argument("--concurrency", type=int, nargs="+", default=[4, 16])
     parser.add_argument("--delay", type=float, default=0.5)
-    parser.add_argument("--seconds", type=float, default=30, help="about how long each audit should ask")
+    parser.add_argument("--seconds", type=float, default=60, help="about how long each audit should ask")
     given = parser.parse_args()
     for concurrency in given.concurrency:
         with tempfile.TemporaryDirectory() as folder:
