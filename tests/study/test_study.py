@@ -140,3 +140,19 @@ def test_the_baselines_match_the_reference_figures(shared, tmp_path):
     )
     chance = askew.evaluate(dialogs, "askew.baselines:chance", out=tmp_path / "b")
     assert chance.summary["before"]["mean_rank"] == pytest.approx(50, abs=3)
+
+
+def test_a_study_puts_one_suite_to_every_model(cli, tmp_path):
+    (tmp_path / "data.csv").write_text("question,answer\nis the dog wet,yes\nis the cat dry,yes\n")
+    (tmp_path / "models.py").write_text(
+        "def steady(queries): return ['yes' for q in queries]\n"
+        "def deafened(queries): return ['no' if q.question.isupper() else 'yes' for q in queries]\n"
+    )
+    (tmp_path / "study.toml").write_text(
+        '[data]\ndialogs = "data.csv"\n[models]\nA = { model = "models.py:steady" }\n'
+        'B = { model = "models.py:deafened" }\n[audits]\nCase = { families = ["case"] }\n'
+    )
+    assert cli("study", tmp_path / "study.toml", "--out", tmp_path / "out").status == 0
+    runs = [askew.Run(tmp_path / f"out/runs/{name}/case") for name in "ab"]
+    assert [run.summary["families"]["case"]["flipped"] for run in runs] == [0, 2]
+    assert runs[0].info["fingerprints"]["suite"] == runs[1].info["fingerprints"]["suite"]

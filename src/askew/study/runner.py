@@ -11,6 +11,7 @@ import numpy as np
 from askew.core.dialog import Dialog, RoundKey
 from askew.core.errors import InputError
 from askew.core.options import Settings
+from askew.core.replies import with_ending
 from askew.core.settings import AttackSettings, Setup
 from askew.core.text import slug
 from askew.data.loading import read
@@ -50,7 +51,9 @@ def plan(study: Study) -> list[Planned]:
         entry = study.models[name]
         sees = {"without": entry.without, "answers": entry.answers}
         clean = Cell(model=name, attack=None, label="No attack", folder=f"runs/{folder}/clean")
-        planned.append(Planned(clean, Setup.of(**study.rounds, **sees), None))
+        own = [attack for attack in study.attacks if name in attack.models]
+        only_audits = own and all(isinstance(attack.settings, AuditEntry) for attack in own)
+        planned.append(Planned(clean, Setup.of(**(own[0].rounds if only_audits else study.rounds), **sees), None))
         places: dict[tuple[Setup, AttackSettings | AuditEntry], str] = {}
         names = _folders(["clean", *(attack.label for attack in study.attacks)])
         for attack in study.attacks:
@@ -96,13 +99,15 @@ def run_study(study: Study, out: Path, pool: Pool, bar: Bar, only: Sequence[str]
             dialogs, model = loaded[1], _model(entry, study.folder)
             clean: dict[RoundKey, Reply] = {}
             first = next(p for p in planned if p.cell.model == name)
-            for cell, setup, attack in (first, *(p for p in wanted if p.cell.model == name)):
-                if model.remote and attack:  # a server's client keeps the replies of one run
+            own = [first, *(p for p in wanted if p.cell.model == name)]
+            # An audit asks the unedited questions anyway, so it goes first and spares the clean run that.
+            for at, (cell, setup, attack) in enumerate(sorted(own, key=lambda p: not isinstance(p.attack, AuditEntry))):
+                if model.remote and at:  # a server's client keeps the replies of one run
                     model = _model(entry, study.folder)
                 with bar(f"{name}, {cell.label}") as progress:
                     job = Job(dialogs, model, setup, _method(attack, dialogs), _judge(entry, study.folder))
                     run = job.run(out / cell.folder, write_report, progress, pool, clean)
-                clean = clean if attack else _replies(run)
+                clean |= {} if isinstance(attack, AttackSettings) else _replies(run)
                 model = replace(model, load_seconds=0)
 
 
@@ -175,7 +180,9 @@ def _judge(entry: ModelEntry, folder: Path) -> Model | str | None:
 
 def _replies(run: Run) -> dict[RoundKey, Reply]:
     return {
-        record.key: np.array(record.scores_before) if record.scores_before else record.answer_before
+        record.key: np.array(record.scores_before)
+        if record.scores_before
+        else with_ending(record.answer_before, record.ending_before)
         for record in run.record_lines()
         if record.answer_before is not None
     }
