@@ -50,6 +50,7 @@ class Job:
             setup = setup.model_copy(update={"answers": "consistent"})
         self._setup, self._method, self._judge_given = setup, method, judge
         self._skipped: list[str] = getattr(dialogs, "skipped", [])
+        self._has_photos = any(dialog.image or dialog.packed for dialog in dialogs)
         self._rounds = select_rounds(dialogs, setup)
         method.check(self._rounds, setup)
         self._data = fingerprints(self._rounds)
@@ -60,18 +61,23 @@ class Job:
     def _load_judge(self) -> Judge:
         return load_judge(self._judge_given, self._model.helper_device, from_server=self._model.remote is not None)
 
+    def _text_only(self) -> int:
+        """The rounds that lack a photo which the model would look at. Some benchmarks mix both kinds."""
+        looks = self._model.needs_photo and "image" not in self._setup.without
+        return sum(round_.dialog.image is None for round_ in self._rounds) if looks else 0
+
     def _check_inputs(self) -> None:
         setup = self._setup
         if self._model.check_features and "image" not in setup.without:
             for features in {id(round_.dialog.features): round_.dialog.features for round_ in self._rounds}.values():
                 self._model.check_features(features)
         needs_answer = setup.answers == "free" or (self._method.rewords and setup.answers != "consistent")
+        if self._text_only() and not self._has_photos:
+            raise InputError(
+                f"{self._model.name} looks at photos, and dialog {self._rounds[0].dialog.image_id} has none: "
+                "give --images DIR, or --without image"
+            )
         for round_ in self._rounds:
-            if self._model.needs_photo and round_.dialog.image is None and "image" not in setup.without:
-                raise InputError(
-                    f"{self._model.name} looks at photos, and dialog {round_.dialog.image_id} has none: "
-                    "give --images DIR, or --without image"
-                )
             if setup.answers == "ranked" and not round_.turn.options:
                 raise InputError(f"{round_} has no candidate answers to rank; `askew prepare` builds them")
             if round_.turn.answer is None and needs_answer:
@@ -143,11 +149,11 @@ class Job:
 
     def _describe(self, setup: Setup, method: Description) -> RunInfo:
         model, judge = self._model, None if setup.answers == "ranked" else self._judge.name
-        notes = (
-            *method.notes,
-            describe_skipped(self._skipped) if self._skipped else None,
-            language_warning(self._rounds, judge),
-        )
+        notes = [*method.notes, language_warning(self._rounds, judge)]
+        if self._skipped:
+            notes.append(describe_skipped(self._skipped))
+        if count := self._text_only():
+            notes.append(f"Rounds without a photo, asked with their text alone: {count:,}.")
         return RunInfo(
             format=FORMAT,
             command=self._method.command,
