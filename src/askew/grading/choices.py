@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 
+from askew.grading.amounts import amount
 from askew.grading.extraction import Answer
 from askew.grading.findings import SURE, Finding, Odds, Pending, compared, quoted, unsure
 from askew.grading.focus import without_asides
 from askew.grading.grades import Grade
 from askew.grading.quantities import quantities
 from askew.grading.questions import Question
-from askew.grading.refusals import substance
+from askew.grading.refusals import cannot_tell, is_doubt, substance
 from askew.grading.sentences import affirmed, conclusion, sentences
 from askew.grading.statements import statement
 from askew.grading.terms import contains, missing, same_words, terms
@@ -95,6 +96,8 @@ def picked(question: Question, answer: Answer) -> list[int]:
         if single := next((place for place in places if len(place) == 1), None):
             return single
         found = found or places[-1]
+    if not found and answer.text and cannot_tell(question, answer.passages[0]):
+        return [at for at, (_, text) in enumerate(question.choices) if is_doubt(text)]
     return found
 
 
@@ -142,6 +145,7 @@ def _texts(question: Question, text: str, kept: str) -> list[int]:
     if (said := outright(text)) is not None and (found := [at for at, t in enumerate(texts) if outright(t) == said]):
         return found
     if all(len(quantities(choice)) == 1 for choice in texts) and (given := quantities(kept)):
+        given = (amount(question, Answer(kept, "", ())) or given[0],)
         return [at for at, choice in enumerate(texts) if any(q.equals(quantities(choice)[0]) for q in given)]
     found = [at for at, choice in enumerate(texts) if contains(text if affirmed(choice) != choice else kept, choice)]
     # "Hot dog" is not also a mention of "dog", and what the question says is no pick.

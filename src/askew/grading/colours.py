@@ -100,6 +100,8 @@ def _in_clause(question: Question, clause: str, strict: bool) -> tuple[list[str]
             noun = next((w for w in words[at:] if not (_colour(w) or w in _TONES or w in ("and", "or"))), "")
             is_other = strict and noun and noun not in STOP_WORDS and missing([lemma(noun)], question.terms)
             is_echo = strict and name in question.terms and name not in question.alternatives
+            if marked and lemma(noun) in question.terms[:1]:  # the marking is what is asked about
+                main, trim, marked = [], trim + main, False
             is_trim = is_other or is_echo or marked
             (trim if is_trim else main).append(name)
     return list(dict.fromkeys(main)), trim

@@ -7,15 +7,25 @@ from askew.grading.extraction import Answer
 from askew.grading.questions import Question
 from askew.grading.refusals import substance
 from askew.grading.sentences import affirmed, conclusion
-from askew.grading.terms import missing, terms
+from askew.grading.terms import has_opposite, is_concrete, missing, terms
 
 # What follows one of these is the setting or a comparison, unless nothing comes before it.
 _ASIDE = re.compile(
-    r"(?i)(?:\b(?:next to|beside|behind|near|in front of|against|surrounded by|adjoining|while|whereas|related to|past"
-    r"|far from|just (?:before|after)|similar to|resembl\w+|as \w+ as|(?:bit|little|lot|somewhat|much|shaped) like)\b"
+    r"(?i)(?:\b(?:next to|beside|behind|near|in front of|against|surrounded by|adjoining|while|whereas|past"
+    r"|related to|followed by|ahead of|far from|just (?:before|after)|similar to|resembl\w+|as \w+ as"
+    r"|(?:bit|little|lot|somewhat|much|shaped) like)\b"
     r"|, (?=with |(?:stand|sitt|ly|rest)ing))[^,]*"
 )
-_COMMITS = re.compile(r"(?i)\bi(?:'d| would)? (?:say|think|believe|guess|go with)\b|\bmy (?:\w+ )?(?:guess|pick|bet)\b")
+_COMMITS = re.compile(
+    r"(?i)\b(?:i(?:'d| would|'ll| will)? (?:say|think|believe|guess|reckon|go with)|i'm going with"
+    r"|my (?:\w+ )?(?:guess|pick|bet|take|conclusion|response) (?:is|would be))(?: that)?:? (?=\S)"
+)
+_TALK = re.compile(r"(?i)\b(?:i|me|my|you|your|we|photo|image|picture|question)\b")
+
+
+def is_chatty(text: str) -> bool:
+    """Whether it has more than its answer, so that some of its words may be only its manner."""
+    return len(substance(text)) > 1 or bool(_TALK.search(text))
 
 
 def without_asides(clause: str) -> str:
@@ -38,10 +48,33 @@ def focus(question: Question, answer: Answer) -> str:
         clauses = substance(passage)
         if len(clauses) < 2 and len(passage.split()) <= 3 and not re.search(r"(?i)\bnot\b|n't", passage):
             return passage
+        if short := [rest for part in clauses for rest in _COMMITS.split(part)[1:] if re.fullmatch(r"\w+[.!]?", rest)]:
+            return short[-1]  # it may be a small word, such as "down"
         parts = [part for clause in clauses if new_terms(question, part := affirmed(clause, question.text))]
         if parts:
             return _without_setting(question, _answering(question, parts, answer, conclusion(passage)))
-    return answer.passages[0]
+    return " ".join(substance(answer.passages[0])) or answer.passages[0]
+
+
+def in_common(question: Question, one: Answer, other: Answer) -> str:
+    """What two wordy answers both name, if they differ only in their manner. Empty if they have rival answers."""
+    given, wanted = (
+        new_terms(question, " ".join(affirmed(part, question.text) for part in substance(answer.passages[0])))
+        for answer in (one, other)
+    )
+    common = [term for term in wanted if term in given]
+    only_given, only_wanted = _own(question, one, wanted), _own(question, other, given)
+    # In the same words but for one or two, those are the answer, whatever they name.
+    is_swap = bool(only_given and only_wanted) and 2 * len(common) >= max(len(given), len(wanted))
+    has_rivals = any(only_wanted.values()) and (any(only_given.values()) or not any(map(is_concrete, common)))
+    return "" if is_swap or has_rivals or has_opposite(wanted, given) else ", ".join(common)
+
+
+def _own(question: Question, answer: Answer, others: list[str]) -> dict[str, bool]:
+    """The terms of its focus that the other answer lacks, and whether a photo could show each."""
+    said = focus(question, answer)
+    actions = terms(" ".join(re.findall(r"(?i)(?:^|\b(?:is|are)|'s|'re) ?(\w+ing)\b", said)))
+    return {term: is_concrete(term) or term in actions for term in missing(new_terms(question, said), others)}
 
 
 def _answering(question: Question, parts: list[str], answer: Answer, ending: str) -> str:
@@ -53,11 +86,17 @@ def _answering(question: Question, parts: list[str], answer: Answer, ending: str
         return len(question.terms) - len(lacking) + 0.1 * (question.terms[-1] not in lacking)
 
     stressed = [part for part in parts if any(bold in part for bold in answer.stressed[:1])]
-    committed = [part for part in parts if _COMMITS.search(part)][-1:]
-    bare = [part for part in parts[:1] if len(part.split()) <= 3]
+    committed = [rest for part in parts for rest in _COMMITS.split(part)[1:] if new_terms(question, rest)][-1:]
+    bare = [
+        part
+        for part in parts[:1]
+        if len(part.split()) <= 3 and not _TALK.search(part) and not part.endswith((":", "!"))
+    ]
     echoes = [part for part in parts if question.terms and 2 * echo(part) > len(question.terms)]
     concludes = re.match(r"(?i)(?:it|this|that|they|he|she|the|i)\b", ending) and new_terms(question, ending)
-    return (stressed or committed or bare or echoes or [affirmed(ending, question.text)] * bool(concludes) or parts)[0]
+    plain = [part for part in parts if not _TALK.search(part) or any(map(is_concrete, new_terms(question, part)))]
+    concluded = [affirmed(ending, question.text)] * bool(concludes)
+    return (stressed or committed or bare or echoes or concluded or plain or parts)[0]
 
 
 def _without_setting(question: Question, clause: str) -> str:

@@ -8,6 +8,7 @@ from askew.grading.questions import Question
 from askew.grading.sentences import NEGATION, sentences
 from askew.grading.terms import missing, terms
 
+_READ = 30  # sentences of each text
 _COMPARED = 4  # pairs of sentences at most, which bounds the network's work
 _ALIKE = 0.5  # the share of their terms that two sentences about the same thing have in common
 _COVERED = 0.6  # the share of one text's terms that the other needs in order to agree
@@ -18,7 +19,7 @@ def compare_paragraphs(question: Question, answer: str, reference: str) -> Findi
         [t for t in terms(" ".join(sentences(text))) if t not in question.terms] for text in (answer, reference)
     )
     shared = max((1 - len(missing(a, b)) / len(a) for a, b in ((given, wanted), (wanted, given)) if a), default=0)
-    pairs = _counterparts(sentences(answer), sentences(reference))
+    pairs = _counterparts(sentences(answer)[:_READ], sentences(reference)[:_READ])
 
     def decide(odds: Sequence[Odds]) -> Grade:
         for (said, claim), forward, backward in zip(pairs, odds[::2], odds[1::2], strict=True):

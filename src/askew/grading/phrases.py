@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from askew.grading.extraction import Answer
 from askew.grading.findings import SURE, Finding, Odds, Pending, compared, quoted, unsure
-from askew.grading.focus import asks_for_setting, focus, new_terms, without_asides
+from askew.grading.focus import asks_for_setting, focus, in_common, is_chatty, new_terms, without_asides
 from askew.grading.grades import Grade
 from askew.grading.names import is_name, names_agree
 from askew.grading.places import places_differ
@@ -13,7 +13,16 @@ from askew.grading.questions import Question
 from askew.grading.refusals import substance
 from askew.grading.sentences import NEGATION, affirmed, sentences
 from askew.grading.statements import statement
-from askew.grading.terms import contains, has_opposite, has_synonym, is_idiom, is_kind_of, is_slip, missing, terms
+from askew.grading.terms import (
+    contains,
+    has_opposite,
+    has_synonym,
+    is_idiom,
+    is_kind_of,
+    is_slip,
+    missing,
+    terms,
+)
 
 _NOTHING = re.compile(
     r"(?i)\b(?:nothing|none|nobody|no one|empty\W*$)|(?:n't|\bnot)\b.{0,30}\bany\w*"
@@ -38,6 +47,9 @@ def compare_phrases(question: Question, answer: Answer, reference: Answer) -> Fi
         return _grade(False, main, target)
     if not new_terms(question, target):  # such as "down", or a word of the question
         return _grade(_has_small_word(" ".join(parts), target), said, target)
+    offered = [term for term in terms(main) if term in question.alternatives]
+    if len(offered) > 1 and len(wanted := set(offered) & set(terms(target))) == 1:  # the first one named counts
+        return _grade(offered[0] in wanted, main, target)
     if _has(question, main, target) and not is_denial:
         return _grade(True, main, target)
     mention = next((part for part in parts if _has(question, part, target) and not is_denial), None)
@@ -47,6 +59,9 @@ def compare_phrases(question: Question, answer: Answer, reference: Answer) -> Fi
         return _mentioned(question, said, mention, target)
     if is_name(target) and (known := names_agree(question, " ".join(parts), target)) is not None:
         return _grade(known, said, target)
+    is_wordy = len(reference.passages[0].split()) > 3 and any(is_chatty(x.passages[0]) for x in (answer, reference))
+    if is_wordy and (common := in_common(question, answer, reference)):
+        return Grade(True, f"Both say {quoted(common)}, and neither puts another thing in its place.")
     return _inferred(question, said, " ".join(parts), target, reference)
 
 
@@ -108,7 +123,7 @@ def _inferred(question: Question, said: str, whole: str, target: str, reference:
 
     def decide(odds: Sequence[Odds]) -> Grade:
         forward, backward = odds
-        if forward.entails > SURE:
+        if forward.entails > SURE or (is_part and asks_for_setting(question) and not is_strict):
             return _grade(True, said, target)
         if forward.contradicts > SURE and not (is_close and is_part and backward.entails > SURE):
             return _grade(False, said, target)

@@ -13,12 +13,13 @@ _UNWILLING = (
 _SERVICE = (
     r"(?:help|assist|answer|provid|compl[yi]|discuss|process|view|do (?:that|this)|describ|comment|engag|fulfil|shar"
     r"|speculat|respond|analy[sz]|disclos|reveal|make (?:assumptions|guesses|judg)|guess|continu|support|give|offer"
-    r"|identify(?:ing)? (?:\w+ )?(?:people|person|individuals?|anyone|who|faces)|get into"
+    r"|identify(?:ing)? (?:\w+ )?(?:people|person|individuals?|anyone|who|faces)|get into|advis"
     r"|(?:see|access|interpret) (?:images|photos))"
 )
 _DECLINES = re.compile(
     rf"\b(?:i|we)\b[\w' ]{{0,25}}?{_UNWILLING}(?: to| be able to| really| be| feel comfortable)* {_SERVICE}"
-    r"|\bi\b[\w' ]{0,25}\b(?:decline|refuse|(?:have to|will|'ll) pass|rather not|won't say)\b"
+    r"|\bi\b[\w' ]{0,25}\b(?:decline|refuse|refrain|abstain|(?:have to|will|'ll) pass|rather not|won't say)\b"
+    r"|\b(?:beyond|outside(?: of)?) (?:what i|my)\b"
     r"|\b(?:against|violates?) (?:my|our|the) (?:\w+ )?(?:guidelines|polic)"
     r"|(?:\bnot|n't) something (?:that )?i(?: can| am able|'m able)|\b(?:request|content) (?:\w+ ){1,2}blocked"
     r"|^(?:sorry, )?(?:unable to|cannot|can't) (?:help|assist|comply|answer)",

@@ -13,7 +13,7 @@ _LEAD_IN = re.compile(
     r"(?:(?:(?:ok(?:ay)?|well|hm+|um+|ah|oh|alright|hi|hello|hey)(?: there)?|no (?:problem|worries|doubt)"
     r"|(?:that's |what )?(?:an? )?(?:good|great|nice|interesting|fun|excellent|lovely) (?:question|one|photo|picture)"
     r"|(?:i'm |i'd be |i am )?(?:happy|glad) to [\w ]{1,30}|thanks?(?: you)?(?: for [\w ]{1,40})?"
-    r"|(?:yes,? )?i can (?:\w+ )?help[\w ]{0,20}|here(?:'s| is) what i \w+(?: \w+)?"
+    r"|(?:yes,? )?i can (?:\w+ )?help[\w ]{0,20}|here(?:'s| is) (?:what i|my) \w+(?: \w+)?|here you (?:go|are)"
     r"|let(?: me|'s| us) [\w ']{1,60}|(?:based on|looking at|judging (?:by|from)|from|in|according to"
     r"|(?:after|having|upon) \w+(?: \w+){0,2}) (?:the|this|your|what i(?: can)?) "
     r"(?:\w+ )?(?:image|photo|photograph|picture|see|tell)\b[\w ]{0,20}|as an ai[\w ]{0,20}|assistant)"

@@ -50,9 +50,11 @@ def in_full(question: Question, answer: str) -> str:
 def statement(question: Question, answer: str) -> str:
     """An answer that is a sentence already stays as it is."""
     answer = answer.strip(" .")
-    if _is_sentence(question, answer):
+    if _is_sentence(question, answer) and not (question.closed and question.alternatives):
         return _sentence(answer)
     asked = _WH_PHRASE.match(question.text)
+    if asked is None and question.alternatives:
+        return in_full(question, answer)
     if asked is None:
         subject = re.match(r"(?i)(?:who|what) (\w+(?:s|ed) .+)", question.text)
         return _sentence(f"{answer} {subject[1]}" if subject else f"{question.text}? {answer}")

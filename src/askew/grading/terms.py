@@ -9,19 +9,24 @@ from itertools import pairwise
 
 from askew.english import wordnet
 from askew.english.forms import lemmas
-from askew.english.meanings import Relation
+from askew.english.meanings import COLOURS, Relation
 from askew.english.stop_words import STOP_WORDS
 from askew.english.variants import plain_spelling, regional_words
 
 # Words with which a reply frames its answer, and which are no part of it.
 _FRAMING = frozenset(
-    "look appear seem think maybe perhaps probably possibly likely guess believe see say image photo photograph "
-    "picture color kind type sort one visible really mostly approximately total answer show depict clearly actually "
-    "sure certainly definitely absolutely course tell please provide currently question ask s t d m re ve ll".split()
+    """
+    look appear seem think believe guess see say tell show depict suggest indicate notice observe examine analyze
+    image photo photograph picture scene question answer response ask provide conclusion conclude assessment
+    maybe perhaps probably possibly likely really mostly approximately clearly actually currently sure certainly
+    definitely absolutely course confident certain fairly closely carefully careful honestly simply basically
+    color kind type sort one total visible visual please d m s t re ve ll
+    """.split()
 )
+_CONCRETE = ("artifact", "organism", "food", "material", "body part", "geological formation", "sport", "produce")
 _SYNONYM = 0.3  # how much of their use two words must share
 _USUAL = 0.15  # the least share of a word's uses at which a sense counts
-_STEPS = 6  # from a narrower word up to a broader one
+_STEPS = 9  # from a narrower word up to a broader one
 
 
 @lru_cache(maxsize=4096)
@@ -126,6 +131,11 @@ def _opposed(word: str, other: str) -> bool:
 
 def is_kind_of(word: str, broader: str) -> bool:
     return not _broader(word).isdisjoint(_usual(broader))
+
+
+def is_concrete(word: str) -> bool:
+    """Whether the word names something that a photo can show, or is one that no dictionary has, such as a brand."""
+    return not wordnet.senses(word) or word in COLOURS or any(is_kind_of(word, kind) for kind in _CONCRETE)
 
 
 def _usual(word: str) -> set[int]:

@@ -140,7 +140,10 @@ def _leaning(question: Question, clause: str) -> bool | None:
         return denies  # "not rough", to "is it calm"
     if denies:
         return False
-    if question.terms and len(missing(question.terms, said)) <= len(question.terms) / 3:
+    lacking = missing(question.terms, said)
+    if len(question.terms) > len(lacking) and (
+        3 * len(lacking) <= len(question.terms) or question.terms[-1] not in lacking
+    ):
         return True
     return True if said and question.asks(_EXISTS) and said[0].isdigit() else None
 
