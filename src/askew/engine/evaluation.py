@@ -22,7 +22,6 @@ class Description(NamedTuple):
     settings: dict[str, Any]
     files: dict[str, str | None]
     fingerprints: dict[str, Any]
-    notes: Sequence[str] = ()
 
 
 class Evaluation:

@@ -1,38 +1,35 @@
 """A run before it starts: its rounds, model and settings, checked against each other."""
 
 import logging
-import platform
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from importlib.metadata import version
 from pathlib import Path
 
 from askew.attacks.cost import Cost
 from askew.core.dialog import Dialog, Round, RoundKey
-from askew.core.errors import InputError, ModelError, Stopped
+from askew.core.errors import InputError, Stopped
 from askew.core.records import Record
 from askew.core.settings import Answers, Setup
 from askew.data.evalai import write_ranks
-from askew.data.loading import describe_skipped
+from askew.engine.answers import has_references, possible_answers, settle_answers
 from askew.engine.asking import Asker, Reply
-from askew.engine.evaluation import Description, Evaluation
+from askew.engine.description import describe_run
+from askew.engine.evaluation import Evaluation
 from askew.engine.loop import Progress, Work, complete
 from askew.engine.pool import Pool
 from askew.engine.selection import fingerprints, select_rounds
 from askew.engine.threads import records_in_threads
 from askew.engine.worker import pickle_job
 from askew.grading.judges import Agree, Judge, load_judge
-from askew.grading.languages import language_warning
 from askew.models.contract import Caller, Model, ModelFunction
 from askew.models.loading import as_begun, load_model
 from askew.runs.folder import Run
-from askew.runs.info import FORMAT, ModelInfo, RunInfo, RunSettings, Seconds
+from askew.runs.info import RunInfo
 from askew.runs.ranks import ranks
 from askew.runs.writer import open_run
 from askew.storage.folders import locked
 
 log = logging.getLogger("askew")
-LIBRARIES = ("askew", "torch", "transformers", "sentence-transformers")  # whose versions a run records
 
 
 class Job:
@@ -45,34 +42,28 @@ class Job:
         judge: Model | Agree | str | None,
     ) -> None:
         self._started = time.perf_counter() - (model.load_seconds if isinstance(model, Model) else 0)
-        turns = (turn for dialog in dialogs for turn in dialog.turns)
-        if setup.answers is None and not any(t.answer or (t.options and not t.multiple_choice) for t in turns):
+        if setup.answers is None and not has_references(dialogs):
             setup = setup.model_copy(update={"answers": "consistent"})
         self._setup, self._method, self._judge_given = setup, method, judge
         self._skipped: list[str] = getattr(dialogs, "skipped", [])
-        self._has_photos = any(dialog.image or dialog.packed for dialog in dialogs)
         self._rounds = select_rounds(dialogs, setup)
         method.check(self._rounds, setup)
         self._data = fingerprints(self._rounds)
         self._model = model if isinstance(model, Model) else load_model(model)
         self._judge = self._load_judge()
-        self._check_inputs()
+        self._check_inputs(has_photos=any(dialog.image or dialog.packed for dialog in dialogs))
+        self._kinds = possible_answers(self._rounds, self._model, setup, judged=judge is not None)
 
     def _load_judge(self) -> Judge:
         return load_judge(self._judge_given, self._model.helper_device, from_server=self._model.remote is not None)
 
-    def _text_only(self) -> int:
-        """The rounds that lack a photo which the model would look at. Some benchmarks mix both kinds."""
-        looks = self._model.needs_photo and "image" not in self._setup.without
-        return sum(round_.dialog.image is None for round_ in self._rounds) if looks else 0
-
-    def _check_inputs(self) -> None:
+    def _check_inputs(self, has_photos: bool) -> None:
         setup = self._setup
         if self._model.check_features and "image" not in setup.without:
             for features in {id(round_.dialog.features): round_.dialog.features for round_ in self._rounds}.values():
                 self._model.check_features(features)
         needs_answer = setup.answers == "free" or (self._method.rewords and setup.answers != "consistent")
-        if self._text_only() and not self._has_photos:
+        if self._model.needs_photo and not has_photos and "image" not in setup.without:
             raise InputError(
                 f"{self._model.name} looks at photos, and dialog {self._rounds[0].dialog.image_id} has none: "
                 "give --images DIR, or --without image"
@@ -83,20 +74,10 @@ class Job:
             if round_.turn.answer is None and needs_answer:
                 raise InputError(f"{round_} has no true answer; --answers consistent needs none")
 
-    def _kinds_of_answer(self) -> list[Answers]:
-        """Those that the run may use, the one wanted first."""
-        if self._setup.answers:
-            return [self._setup.answers]
-        if self._judge_given is not None or not all(round_.turn.options for round_ in self._rounds):
-            return ["free"]
-        if any(round_.turn.multiple_choice for round_ in self._rounds):  # a scored option never shows the others
-            return ["free"] if self._model.chats else ["free", "ranked"]
-        return ["ranked", "free"] if self._model.remote else ["ranked"]
-
     def costs(self) -> dict[Answers, Cost]:
         """In requests. It sends nothing, so it cannot know whether a server ranks."""
         found = {}
-        for kind in self._kinds_of_answer():
+        for kind in self._kinds:
             asker = Asker(Caller(self._model), self._setup.model_copy(update={"answers": kind}), self._judge)
             each = [len(round_.turn.options) + 1 if asker.ranked else 1 for round_ in self._rounds]
             queries = self._method.costs(self._rounds, asker)
@@ -104,28 +85,14 @@ class Job:
             found[kind] = Cost(*map(sum, zip(*costs, strict=True)))
         return found
 
-    def _writes(self) -> bool:
-        try:
-            Caller(self._model).answers([self._rounds[0].written_query(self._setup.without)])
-        except (InputError, ModelError):
-            return False
-        return True
-
     def _settle_answers(self, begun: RunInfo | None) -> Setup:
-        answers, *fallback = self._kinds_of_answer()
         if self._model.remote:
             photos = "image" not in self._setup.without and any(round_.dialog.image for round_ in self._rounds)
             self._model.remote.start(photos=photos)
         if self._judge.remote:
             self._judge.remote.start()
-        if answers == "ranked" and self._model.remote and not self._model.remote.can_rank():
-            if not fallback:
-                raise InputError(f"the server of {self._model.name} cannot score given answers; use --answers free")
-            log.warning("This server cannot score given answers, so the model will write its own.")
-            answers = fallback[0]
-        if answers == "free" and fallback and (begun.settings.answers == "ranked" if begun else not self._writes()):
-            log.warning("The model writes no answer to a multiple-choice question, so it will score the choices.")
-            answers = fallback[0]
+        kinds = [begun.settings.answers] if begun and begun.settings.answers in self._kinds else self._kinds
+        answers = settle_answers(kinds, self._rounds[0], self._model, self._setup)
         if answers == "ranked" and self._judge_given is not None:
             raise InputError("--judge is for written answers, not for --answers ranked")
         return self._setup.model_copy(update={"answers": answers})
@@ -146,35 +113,6 @@ class Job:
                     f"this run's replies were judged by {began_with[0]}, and the judge has changed. "
                     "`askew grade` judges stored replies again; or choose another --out"
                 )
-
-    def _describe(self, setup: Setup, method: Description) -> RunInfo:
-        model, judge = self._model, None if setup.answers == "ranked" else self._judge.name
-        notes = [*method.notes, language_warning(self._rounds, judge)]
-        if self._skipped:
-            notes.append(describe_skipped(self._skipped))
-        if count := self._text_only():
-            notes.append(f"Rounds without a photo, asked with their text alone: {count:,}.")
-        return RunInfo(
-            format=FORMAT,
-            command=self._method.command,
-            model=ModelInfo(**{"name": model.name, "batch_size": model.batch_size, **model.details}),
-            rounds=len(self._rounds),
-            settings=RunSettings(**setup.model_dump(mode="json"), judge=judge, **method.settings),
-            files=method.files,
-            fingerprints={
-                "data": self._data,
-                "model": {**model.settings, **(model.remote.settings if model.remote else {})},
-                "judge": self._judge.fingerprint,
-                **method.fingerprints,
-            },
-            versions={"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
-            warnings={},
-            notes=[note for note in notes if note],
-            stopped=None,
-            seconds=Seconds(load=0, run=0),
-            check_calls=0,
-            skipped=self._skipped,
-        )
 
     def _work(self, asker: Asker, pool: Pool | None, clean: Mapping[RoundKey, Reply]) -> Work:
         method, model = self._method, self._model
@@ -214,8 +152,9 @@ class Job:
         except Stopped as stop:
             raise InputError(f"{stop} before the run could start") from stop
         self._settle_judge(begun.about if begun else None)
-        info = self._describe(setup, self._method.settle(self._rounds, self._model, setup, begun))
-        asker = Asker(Caller(self._model), setup, self._judge)
+        asker, method = Asker(Caller(self._model), setup, self._judge), self._method
+        chosen = method.settle(self._rounds, self._model, setup, begun)
+        info = describe_run(method.command, chosen, self._rounds, asker, self._data, self._skipped)
         work = self._work(asker, pool, clean or {})
 
         with locked(out):
