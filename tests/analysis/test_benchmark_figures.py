@@ -65,7 +65,7 @@ def test_always_yes_gets_the_vqa_accuracy_of_a_plain_count(shared, tmp_path):
         [a["answer"] for a in row["answers"]].count("yes") for row in json.loads(answers.read_text())["annotations"]
     ]
     expected = sum(min(0.3 * count, 1) for count in votes) / len(votes)
-    found = figures(askew.load(questions, answers_file=answers), says("yes"), tmp_path)
+    found = figures(askew.load(questions, answers_file=answers), says("yes"), tmp_path, judge="rule")
     assert found == pytest.approx({"vqa_accuracy": expected})
 
 

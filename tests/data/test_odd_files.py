@@ -129,6 +129,8 @@ def test_a_logs_other_keys_change_neither_its_id_nor_its_photo(load):
         ('question\tanswer\n"EXIT" or not?\tno', [[('"EXIT" or not?', "no")]]),
         ('question\tanswer\n"Wide?\tno\nHow wide?\t9"', [[('"Wide?', "no")], [("How wide?", '9"')]]),
         ('question\tanswer\n"Two\nlines"\tno', [[("Two\nlines", "no")]]),
+        ("question,answer,a,b\nq,yes,1,2", [[("q", "yes")]]),
+        ('{\n"meta": {"text": "x"},\n"question": "q"}', [[("q", None)]]),
         ('question,answer\nWhere?,"[1, 2, 3, 4]"', [[("Where?", "[1, 2, 3, 4]")]]),
     ],
 )

@@ -101,6 +101,12 @@ def right_choices(rows: Sequence[Choices], columns: Columns, given: AnswerAs | N
     return found
 
 
+def names_none(rows: Sequence[Choices]) -> bool:
+    """Whether there are answers, and none is a choice in any reading."""
+    pairs = [(answer, row.texts) for row in rows for answer in row.answers if answer not in _WITHHELD]
+    return bool(pairs) and all(position(*pair, reading) is None for pair in pairs for reading in get_args(AnswerAs))
+
+
 def _positions(row: Choices, readings: list[AnswerAs]) -> tuple[int, ...] | str:
     found = []
     for answer in row.answers:

@@ -64,26 +64,22 @@ def open_json(path: Path, head: str, columns: Columns, encoding: str | None) -> 
 
 def _container(stream: JsonStream, columns: Columns) -> tuple[Shape, str] | None:
     """How the file's first object holds rows, or None if it is a row itself."""
+    keyed = 0  # members that look like rows; a single one may yet prove to be part of a row
     for number, key in enumerate(stream.members()):
         if plain(key) in _ROW_KEYS or key in columns.chosen.values():
             return None
-        if stream.peek() == "{":
-            if key == "data":
-                return "visdial", ""
-            if number == 0 and isinstance(entry := stream.value(), dict) and columns.fits(entry):
-                return "keyed", ""
-            if number > 0:
-                stream.skip()
+        if stream.peek() == "{" and key == "data":
+            return "visdial", ""
+        if stream.peek() == "{" and number == keyed:
+            keyed += columns.fits(stream.value())
+            if keyed == 2:
+                break
         elif stream.peek() == "[":
             for at, _ in enumerate(stream.members()):
                 entry = stream.value()
-                if (
-                    at == 0
-                    and isinstance(entry, dict)
-                    and key != "answers"
-                    and (key in _WRAPPERS or columns.fits(entry))
-                ):
+                first_object = at == 0 and isinstance(entry, dict) and key != "answers"
+                if first_object and (key in _WRAPPERS or columns.fits(entry)):
                     return "wrapped", key
         else:
             stream.skip()
-    return None
+    return ("keyed", "") if keyed else None

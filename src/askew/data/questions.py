@@ -12,7 +12,7 @@ from askew.core.dialog import Turn
 from askew.core.errors import InputError
 from askew.data.answers import answers_of, category_of, id_of
 from askew.data.cells import as_text, as_texts, is_filler, structured
-from askew.data.choices import Choices, choices_in, right_choices
+from askew.data.choices import Choices, choices_in, names_none, right_choices
 from askew.data.columns import Columns, Row
 from askew.data.row_photos import without_markers
 from askew.data.settings import AnswerAs
@@ -81,6 +81,14 @@ def settle(questions: Sequence[Question], source: Source, answer_as: AnswerAs | 
     _one_spelling(questions)
     asked = [question for question in questions if question.choices]
     rows = [Choices(q.where, q.choices, q.turn.answers, q.answer_column) for q in asked]
+    if (
+        source.columns.roles.get("choices", [""])[0] == "a"
+        and "choices" not in source.columns.chosen
+        and names_none(rows)
+    ):
+        log.warning("%s: the columns A, B, … are left out, as no answer names one.", source.files[0].path)
+        del source.columns.roles["choices"]
+        return
     for question, right in zip(asked, right_choices(rows, source.columns, answer_as), strict=True):
         if isinstance(right, str):
             question.left_out = question.left_out or right
