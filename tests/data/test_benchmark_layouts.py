@@ -317,7 +317,13 @@ def test_a_data_set_of_the_hub_by_name_and_split(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     assert len(askew.load("some/colours", split="validation")) == 3
     with pytest.raises(askew.InputError, match="some/other: no such file, and no data set"):
-        askew.load("some/other")
+        askew.load("hf:some/other")
+
+
+def test_a_mistyped_path_is_not_looked_up_on_the_hub(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.snapshot_download", pytest.fail)
+    with pytest.raises(askew.InputError, match=r"no such file\. .* give --split"):
+        askew.load("some/colours")
 
 
 def test_written_rows_read_back_as_the_same_turns(load, tmp_path):

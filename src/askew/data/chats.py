@@ -10,9 +10,10 @@ from askew.core.dialog import Dialog, ImageId, PackedPhoto, Turn
 from askew.core.errors import InputError
 from askew.data.answers import answers_of, category_of, id_of
 from askew.data.cells import identifier, structured
-from askew.data.columns import Row, plain
+from askew.data.columns import Row
 from askew.data.finding import RemotePhoto
 from askew.data.packed import Photo, photos_in
+from askew.data.roles import plain
 from askew.data.row_photos import MARKER, LeftOut, Photos, around_markers, listed_photos, refuse_video, without_markers
 from askew.storage.files import checked_text
 

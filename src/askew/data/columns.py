@@ -1,76 +1,12 @@
-"""Which column plays which role. Most benchmarks are the same table under other column names."""
+"""Which of a file's columns plays which role."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
-from string import ascii_lowercase
 from typing import Any
 
 from askew.core.errors import InputError
 from askew.data.cells import is_empty
-
-# For each role, patterns of plain names. The first that some column matches takes all the columns that match it.
-_OWN = {
-    "dialog": "dialog dialogue dialogid dialogueid conversationid conversation",
-    "turn": "turn round roundid turnid",
-    "question": "question",
-    "answer": r"answers?\d*",
-    "image": r"images?\d* imagepath imagefile imagename photo picture filename file",
-    "image_id": "imageid",
-    "caption": "caption",
-    "system": "system",
-    "history": "history",
-    "options": "options",
-    "relevance": "relevance",
-    "askew_format": "askewformat",
-    "messages": "messages|conversations",
-}
-_PUBLISHED = {
-    "question": "questiontext query instruction prompt problem text sent q",
-    "answer": "correctchoiceidx (?:answer|correct)(?:idx|index) (?:correct|right|true)(?:answers?|option|choice) "
-    "answerkey groundtruth (?:gt|gold|groundtruth|reference|expected)(?:answers?)? multiplechoiceanswer labels? "
-    "targets? (?:expected)?output response solution",
-    "image": r"(?:photo|picture|img)s?\d* (?:image|img|photo|picture)(?:paths?|files?|(?:file)?names?|base64) "
-    "filepath (?:image|img|photo|picture)(?:urls?|link)",
-    "system": "systemprompt",
-    "choices": r"choices answerchoices answeroptions choicelist options?(?:[a-z]|\d\d?) choices?(?:[a-z]|\d\d?) "
-    "answer[a-h]",
-    "crowd": "crowd",
-    "hint": "hint",
-    "paraphrases": r"paraphrases?\d*",
-    "category": "category subject subfield answertype task type questiontype topic",
-    "id": "questionid qid id index uid pid idx questionindex sampleid",
-    "split": "",  # only --split gives a column this role
-    "video": "videos? videopath audios? audiopath",
-}
-_PATTERNS = {role: f"{_OWN.get(role, '')} {_PUBLISHED.get(role, '')}".split() for role in _OWN | _PUBLISHED}
-_PATTERNS["image"].insert(0, "decodedimage")  # MathVista's `image` is only the name of this one
-ROLES = tuple(role for role in _PATTERNS if role != "askew_format")
-_SEVERAL = ("answer", "choices", "image", "paraphrases")  # the roles that may take several columns
-_OF_CHATS = ("messages", "id", "image", "caption", "system", "answer", "crowd", "category", "video")
-_MAY_MATTER = re.compile("instruction|prompt|context|passage|^input$|^options?|^choices?|^system|^hint")
-
-
-@lru_cache(maxsize=4096)
-def plain(name: str) -> str:
-    """One name for "Dialog ID", "dialog_id" and "dialogid"."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).lower()) or name.strip()
-
-
-@lru_cache(maxsize=4096)
-def _usual_role(name: str) -> tuple[str, int] | None:
-    """The role that a plain name usually has, and how far down its list the name is."""
-    matches = ((role, at) for role, all_ in _PATTERNS.items() for at, one in enumerate(all_) if re.fullmatch(one, name))
-    return next(matches, None)
-
-
-def _role_in_chats(name: str) -> tuple[str, int] | None:
-    if name in ("id", "dialog"):
-        return "dialog", name != "id"
-    usual = _usual_role(name)
-    return usual if usual and usual[0] in _OF_CHATS and not name.startswith("file") else None
+from askew.data.roles import ROLES, SEVERAL, by_company, is_own, plain, role_in_chats, usual_role
 
 
 @dataclass(slots=True)
@@ -97,11 +33,11 @@ class Columns:
         self.needed = needed
         self.names: dict[str, str] = {}  # as the file spells each plain name
         self.roles: dict[str, list[str]] = {}
-        self._role: Callable[[str], tuple[str, int] | None] = _usual_role
+        self._role: Callable[[str], tuple[str, int] | None] = usual_role
         self._own_roles: dict[tuple[str, ...], dict[str, list[str]]] = {}  # by a row's own keys
 
     def expect_chats(self) -> None:
-        self._role, self.names, self._own_roles = _role_in_chats, {}, {}
+        self._role, self.names, self._own_roles = role_in_chats, {}, {}
 
     def roles_of(self, names: Iterable[str]) -> dict[str, list[str]]:
         """The plain names that each role would take of these."""
@@ -113,43 +49,14 @@ class Columns:
                 ranked.setdefault(usual[0], []).append((usual[1], name))
         for role, found in ranked.items():
             roles.setdefault(role, [name for rank, name in found if rank == min(found)[0]])
-        self._by_company(roles, [name for name in free if not any(name in taken for taken in roles.values())])
+        others = [name for name in free if not any(name in taken for taken in roles.values())]
+        by_company(roles, others, self.chosen, for_answers="answer" in self.needed)
         return {role: taken for role, taken in roles.items() if taken}
 
     def _named(self, role: str, names: Mapping[str, None]) -> list[str]:
         given = self.chosen[role]
-        wanted = given.split(",") if role in _SEVERAL and plain(given) not in names else [given]
+        wanted = given.split(",") if role in SEVERAL and plain(given) not in names else [given]
         return [plain(name) for name in wanted if plain(name) in names]
-
-    def _by_company(self, roles: dict[str, list[str]], free: list[str]) -> None:
-        """Names whose meaning depends on the other columns."""
-        if {"a", "b"} <= set(free):
-            last = next((at for at, letter in enumerate(ascii_lowercase) if letter not in free), None)
-            roles.setdefault("choices", list(ascii_lowercase[:last]))
-        elif "a" in free and roles.get("question") == ["q"]:
-            roles.setdefault("answer", ["a"])
-        if "input" in free and roles.get("question") == ["instruction"]:  # Alpaca's layout
-            roles.setdefault("hint", ["input"])
-        if "directanswers" in free and not roles.get("choices"):  # A-OKVQA, asked without its choices
-            roles.setdefault("crowd", ["directanswers"])
-            roles["answer"] = []
-        if "answer" in self.needed and "text" in (*free, *roles.get("question", ())):  # LLaVA's answer files
-            roles.setdefault("answer", ["text"])
-        if (
-            "image_id" in roles
-            and "image" not in self.chosen
-            and re.search("url|link", "".join(roles.get("image", ())))
-        ):
-            del roles["image"]  # photos are never downloaded, so the id is the better way to them
-        marked = [name for name in free if name.startswith("correct")]
-        numbered = [name for name in roles.get("answer", ()) if name[-1].isdigit()]
-        if marked and len(numbered) > 1 and numbered == roles["answer"] and "answer" not in self.chosen:  # a quiz
-            roles["answer"] = marked[:1]
-            roles.setdefault("choices", numbered)
-        elif marked and "choices" in roles and "answer" not in roles:
-            roles["answer"] = marked[:1]
-        if "choices" in self.chosen:
-            roles.pop("options", None)
 
     def fits(self, names: Iterable[str]) -> bool:
         return not self.roles_of(names).keys().isdisjoint(self.needed)
@@ -196,16 +103,7 @@ class Columns:
         asked = {
             role: names for role, names in self.roles.items() if role not in ("id", "category", "paraphrases", "split")
         }
-        return all(
-            any(re.fullmatch(pattern, name) for pattern in _OWN.get(role, "").split())
-            for role, names in asked.items()
-            for name in names
-        )
-
-
-def may_matter(name: str) -> bool:
-    """Whether a column of this name is likely to be part of the question."""
-    return bool(_MAY_MATTER.search(plain(name)))
+        return all(is_own(role, name) for role, names in asked.items() for name in names)
 
 
 def listed(names: Iterable[str], most: int = 25) -> str:

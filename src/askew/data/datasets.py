@@ -20,10 +20,13 @@ _VALIDATION = ("validation", "valid", "val")
 
 def data_files(given: str | Path, split: str | None, subset: str | None) -> list[Path]:
     path = Path(given)
-    name = path.as_posix().removeprefix("hf:")
-    like_a_hub_name = re.fullmatch(r"[\w-]+/[\w.-]+", name) and not re.search(r"\.[a-z]\w{1,6}$", name, re.IGNORECASE)
-    if not path.exists() and (name != path.as_posix() or (like_a_hub_name and (split or not path.parent.exists()))):
-        path = _download(name, split, subset)
+    name = path.as_posix()
+    if not path.exists():
+        like_a_hub_name = re.fullmatch(r"[\w-]+/[\w.-]+", name) and not re.search(r"\.[A-Za-z]\w{1,6}$", name)
+        if name.startswith("hf:") or (like_a_hub_name and (split or subset)):
+            path = _download(name.removeprefix("hf:"), split, subset)
+        elif like_a_hub_name:  # it may be a mistyped path, which is not to be sent anywhere
+            raise InputError(f"{name}: no such file. For a data set of the Hugging Face hub, give --split or hf:{name}")
     if path.is_dir():
         return _in_folder(path, split, subset)
     if path.exists() and subset:
@@ -61,6 +64,8 @@ def _in_folder(folder: Path, split: str | None, subset: str | None) -> list[Path
             in_subset, in_split = _place(Path(name))
             subsets.setdefault(in_subset, {}).setdefault(in_split, []).append(path)
         splits = _choose(folder, subsets, subset, "--subset") if subsets else {"": []}
+        if list(splits) == [""] and split not in (None, folder.resolve().name):
+            raise InputError(f"{folder}: has no splits; leave out --split, or name a file with a split column")
         chosen = splits[""] if list(splits) == [""] else _choose(folder, splits, split, "--split")
     if not chosen:
         raise InputError(f"{folder}: the folder has no data file{f' of the split {split}' * bool(split)}")
@@ -134,6 +139,6 @@ def _choose(folder: Path, parts: Mapping[str, Part], wanted: str | None, option:
     if wanted is None and len(parts) == 1:
         return next(iter(parts.values()))
     for name in (wanted, *(_VALIDATION if wanted in _VALIDATION else ())):
-        if name in parts:
+        if name is not None and name in parts:
             return parts[name]
     raise InputError(f"{folder}: give {option} with one of {listed(parts)}" + f", not {wanted}" * bool(wanted))

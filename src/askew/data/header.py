@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from askew.core.errors import InputError
-from askew.data.columns import Columns, plain
+from askew.data.columns import Columns
+from askew.data.roles import plain
 
 TITLE_LINES = 50  # how far down the header may be
 MAX_COLUMNS = 20_000

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from askew.core.errors import InputError
-from askew.data.columns import Columns, plain
+from askew.data.columns import Columns
+from askew.data.roles import plain
 from askew.storage.files import json_lines, open_text, quoted
 from askew.storage.json_stream import JsonStream, decoded
 

@@ -11,12 +11,13 @@ from askew.core.settings import Setup
 from askew.data.answers import FROM_ANSWERS_FILE, with_answers
 from askew.data.cells import structured
 from askew.data.chats import chat_photo, dialogs_from_chats
-from askew.data.columns import Columns, Row, listed, may_matter
+from askew.data.columns import Columns, Row, listed
 from askew.data.datasets import data_files
 from askew.data.features import FeatureFile
 from askew.data.finding import PhotoFinder, with_photos
 from askew.data.json_rows import JsonFile
 from askew.data.packed import unpacked
+from askew.data.roles import may_matter
 from askew.data.row_photos import Photos
 from askew.data.rows import dialogs_from_rows, row_photo
 from askew.data.settings import AnswerAs, DataSettings
@@ -169,7 +170,7 @@ def _from_rows(source: Source, settings: DataSettings, finder: PhotoFinder | Non
 
 
 def _of_split(rows: Iterable[tuple[int, Row]], split: str, source: Source) -> Iterator[tuple[int, Row]]:
-    seen = {}
+    seen: dict[str, None] = {}
     for number, row in rows:
         seen[name := str(row.get("split", ""))] = None
         if name == split:

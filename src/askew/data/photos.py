@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from askew.core.dialog import Dialog
 from askew.core.errors import InputError, describe
@@ -52,7 +52,7 @@ def _opened(source: Path | bytes, name: str, longest_side: int | None) -> Iterat
             yield file
     except FileNotFoundError:
         raise InputError(f"{name} is missing") from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InputError(f"{name} cannot be read (it is no image of a known format)") from None
     except (OSError, ValueError, SyntaxError, MemoryError, Image.DecompressionBombError) as error:
         raise InputError(f"{name} cannot be read ({describe(error)})") from error

@@ -10,9 +10,10 @@ from typing import Any, TextIO
 from askew.core.errors import InputError
 from askew.data.cells import structured
 from askew.data.chats import reword_questions
-from askew.data.columns import Columns, plain
+from askew.data.columns import Columns
 from askew.data.json_rows import JsonFile
 from askew.data.loading import read
+from askew.data.roles import plain
 from askew.data.row_photos import around_markers
 from askew.data.settings import DataSettings
 from askew.data.sources import open_file

@@ -64,12 +64,18 @@ def dialogs_from_rows(
         if not photos.withheld and any(MARKER.search(text) for q in draft.questions for text in q.choices):
             draft.questions[0].left_out = draft.questions[0].left_out or "its choices are photos"
         if left_out := [question for question in draft.questions if question.left_out]:
-            name = draft.name if not draft.alone else left_out[0].turn.id
-            name = left_out[0].where.rpartition(", ")[2] if name is None else name  # such as "line 7"
-            skipped.append(f"{name!s:.80} ({left_out[0].left_out})")
+            skipped.append(f"{_called(draft)!s:.80} ({left_out[0].left_out})")
         else:
             dialogs.append(_dialog(draft, photos, lenders))
     return dialogs, skipped
+
+
+def _called(draft: _Draft) -> ImageId:
+    """What the user can find it by: its id, or else its place, such as "line 7"."""
+    if not draft.alone:
+        return draft.name
+    question = draft.questions[0]
+    return question.where.rpartition(", ")[2] if question.turn.id is None else question.turn.id
 
 
 def _add(draft: _Draft, row: Row, number: int, source: Source, photos: Photos) -> None:

@@ -66,12 +66,11 @@ def open_sheet(path: Path, columns: Columns, wanted: str | None) -> Sheet:
         names = [s.name for s in sheets if (s.name == wanted if wanted else s.visible == SheetVisibleEnum.Visible)]
         if not names:
             raise InputError(f"{path}: give --sheet with one of {listed(sheet.name for sheet in sheets)}")
-        sheet = _best_sheet(
-            path, {name: _grid(path, book, name, "xl/workbook.xml" in parts) for name in names}, columns
-        )
+        grids = {name: _grid(path, book, name, "xl/workbook.xml" in parts) for name in names}
     except CalamineError as error:
         raise InputError(f"{path}: cannot be read as a workbook ({describe(error)})") from error
-    if others := [name for name in names if name != sheet.name]:
+    sheet = _best_sheet(path, grids, columns)
+    if others := [name for name in names if name != sheet.name and grids[name]]:
         log.warning(
             "%s: the sheet %s is read. Left out, unless --sheet names one: %s.", path, sheet.name, listed(others)
         )
