@@ -63,7 +63,7 @@ def amount(question: Question, answer: Answer, like: Quantity | None = None) -> 
 
 
 def _totals(parts: Sequence[str]) -> list[str]:
-    found = []
+    found: list[str] = []
     for part in parts:
         before, after = _TOTAL_PRECEDES.search(part), _TOTAL_FOLLOWS.match(part)
         found += [before[1]] if before and quantities(before[1]) else [part[after.end() :]] if after else []

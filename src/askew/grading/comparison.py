@@ -20,6 +20,8 @@ from askew.grading.sentences import sentences
 from askew.grading.terms import contains, same_words
 from askew.grading.yes_no import compare_yes_no, outright, stance
 
+_BARE = re.compile(r"(?i)(?:yes|no)\W*")
+
 
 def no_answer(question: Question, reply: str) -> Grade | None:
     """The grade of a reply that gives no answer, and so is neither right nor wrong."""
@@ -47,6 +49,8 @@ def compare(question: Question, answer: Answer, reference: Answer) -> Finding:
         return grade
     if _is_yes_or_no(question, reference):
         return compare_yes_no(question, answer, reference)
+    if _BARE.fullmatch(said) and not question.closed and not re.match(r"(?i)no|0|zero|yes", wanted):
+        return compared(False, quoted(said), quoted(wanted))
     if question.discursive and len(wanted.split()) >= (LONG if len(said.split()) < LONG else LONG // 2):
         return compare_paragraphs(question, said, wanted)
     return (
@@ -92,7 +96,7 @@ def _echoes(question: Question, said: str) -> bool:
 
 def _is_yes_or_no(question: Question, reference: Answer) -> bool:
     wanted = reference.passages[0]
-    if re.fullmatch(r"(?i)(?:yes|no)\W*", wanted):
+    if _BARE.fullmatch(wanted):
         return question.closed or not (question.asks("how many") or question.reads)
     if not question.closed:
         return False

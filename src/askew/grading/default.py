@@ -29,7 +29,7 @@ def _findings(case: Case) -> list[Finding]:
     """One for each reference, or only the first that agrees."""
     question = read_question(case.question)
     answer = answer_in(case.reply)
-    references = [found for text in dict.fromkeys(case.references) if (found := answer_in(text)).text]
+    references = [reference for reference in map(answer_in, dict.fromkeys(case.references)) if reference.text]
     is_quoted = answer.text and any(answer.text.casefold() == reference.text.casefold() for reference in references)
     if not (is_quoted and type(case.reply) is str) and (grade := no_answer(question, case.reply)):
         return [grade]

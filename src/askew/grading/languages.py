@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from askew.core.dialog import Round
+from askew.core.dialog import Round, Turn
 from askew.english import wordnet
 from askew.english.forms import lemmas
 from askew.english.stop_words import STOP_WORDS
+from askew.grading.questions import read_question
 
 NAMED = 3  # rounds in the warning
 _NOT_ENGLISH = "do not seem to be in English"
@@ -25,7 +26,7 @@ def language_warning(rounds: Sequence[Round], judge: str | None) -> str | None:
     """For the run's notes, if a built-in judge is to grade written answers to rounds that it cannot read."""
     if judge not in ("default", "rule"):
         return None
-    foreign = [r for r in rounds if is_foreign(r.turn.question) or any(map(_is_foreign_answer, r.turn.answers[:1]))]
+    foreign = [r for r in rounds if _is_foreign_turn(r.turn)]
     if not foreign:
         return None
     named = "; ".join(map(str, foreign[:NAMED])) + (f"; and {len(foreign) - NAMED:,} more" * (len(foreign) > NAMED))
@@ -40,9 +41,11 @@ def is_language_warning(note: str) -> bool:
     return _NOT_ENGLISH in note
 
 
-def _is_foreign_answer(answer: str) -> bool:
-    """A short answer may be a name, or what a sign says."""
-    return (len(answer.split()) > 3 or len(answer) > 10 * len(answer.split()) > 0) and is_foreign(answer, names=False)
+def _is_foreign_turn(turn: Turn) -> bool:
+    """A short answer may be a name, and what a sign says may be in any language."""
+    answer = "" if read_question(turn.question).reads else next(iter(turn.answers), "")
+    is_long = len(answer.split()) > 4 or len(answer) > 10 * len(answer.split())
+    return is_foreign(turn.question) or (is_long and is_foreign(answer, names=False))
 
 
 def is_foreign(text: str, *, names: bool = True) -> bool:
@@ -51,6 +54,8 @@ def is_foreign(text: str, *, names: bool = True) -> bool:
     words = [word.lower() for word in re.findall(r"[^\W\d_]{2,}", text) if names or not word[0].isupper()]
     if sum(not word.isascii() and max(word) > "\u036f" for word in words) > sum(w in STOP_WORDS for w in words):
         return True  # another script
+    if re.match(r"(?i)\W*(?:what|which|who|where|when|why|how)\b", text):
+        return False
     english = sum(word not in _FOREIGN and _is_english(word) for word in words)
     marked = sum(word in _FOREIGN or not word.isascii() for word in words)
     small = sum(word in STOP_WORDS for word in words)

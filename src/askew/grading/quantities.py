@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from askew.grading.numerals import SCALES, in_digits
 
 # By what they measure: each unit's size, and its names.
-_UNITS = {
+_UNITS: dict[str, dict[float, str]] = {
     "mass": {
         1e-6: "mg milligram", 1e-3: "g gram", 1: "kg kilo kilogram", 1e3: "ton tonne",
         0.45359: "lb pound", 0.02835: "oz ounce",

@@ -140,6 +140,8 @@ def _leaning(question: Question, clause: str) -> bool | None:
         return denies  # "not rough", to "is it calm"
     if denies:
         return False
+    if re.search(r"(?i)\b(?:may|might|could)\b", clause):
+        return None
     lacking = missing(question.terms, said)
     if len(question.terms) > len(lacking) and (
         3 * len(lacking) <= len(question.terms) or question.terms[-1] not in lacking
