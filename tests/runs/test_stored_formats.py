@@ -1,6 +1,7 @@
 """What an earlier release stored has to open whole. Add a folder for each new format, and never edit an old one."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -55,4 +56,44 @@ def test_a_model_folder_and_features_of_format_1_score_as_they_did(format_1):
 
 def test_a_study_of_format_1_opens(format_1, cli):
     assert cli("report", format_1).status == 0
-    assert "| TextFooler | Toy | 100.0 | 100.0 [" in (format_1 / "tables/flips.md").read_text()
+    without_intervals = re.sub(r" \[.*?\]", "", (format_1 / "tables/flips.md").read_text())
+    assert "| TextFooler | Toy | 100.0 | 100.0 | 0.0 | 1 | 100.0 |" in without_intervals
+
+
+def writer(queries):
+    return ["No." if "carpet" in query.question else "Yes." for query in queries]
+
+
+def attack_in_writing(folder, **options):
+    tuning = askew.Tuning(similarity=-1, part_of_speech="off", validity=False)
+    dialogs = [dialog("is the rug clean", "is the dog wet")]
+    table = folder / "table.json"
+    return askew.attack(
+        dialogs,
+        writer,
+        out=folder / "written",
+        recipe="textfooler",
+        synonyms=table,
+        tuning=tuning,
+        answers="free",
+        **options,
+    )
+
+
+def test_a_run_begun_under_the_rule_resumes_under_it(format_1):
+    run = attack_in_writing(format_1)
+    assert (run.info["settings"]["judge"], [record.outcome for record in run.records()]) == (
+        "rule",
+        ["success", "held"],
+    )
+
+
+def test_such_a_run_refuses_the_default_judge(format_1):
+    with pytest.raises(askew.InputError, match="askew grade"):
+        attack_in_writing(format_1, judge="default")
+
+
+def test_an_audit_of_format_1_opens_and_resumes(format_1):
+    dialogs, folder = [dialog("is the rug clean", "is the dog wet")], format_1 / "audit"
+    run = askew.audit(dialogs, writer, out=folder, suite=folder / "suite.jsonl", answers="free", judge="rule")
+    assert (len(run.records()), run.summary["families"]["own"]["flipped"]) == (2, 1)
