@@ -204,3 +204,18 @@ def save(family, folder):
     network.save_pretrained(folder)
     processor.save_pretrained(folder)
     return processor, network
+
+
+def save_text_model(folder, markers=(), **settings):
+    """A tiny Llama without vision. Returns its tokenizer and network."""
+    words = tokenizer(["<|im_start|>", *markers], **CHATML)
+    words.chat_template = (
+        r"{% for m in messages %}{{ '<|im_start|>' + m.role + '\n' + m.content + '<|im_end|>\n' }}{% endfor %}"
+        r"{% if add_generation_prompt %}{{ '<|im_start|>assistant\n' }}{% endif %}"
+    )
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(**text_config(words, "llama", **settings))
+    network = transformers.AutoModelForCausalLM.from_config(config).eval()
+    network.save_pretrained(folder)
+    words.save_pretrained(folder)
+    return words, network

@@ -36,10 +36,10 @@ def tiny(folder, tokenizer, architecture, **settings):
 
 
 def assert_fast_equals_plain(name, queries):
-    fast, plain = askew.load_model(name), askew.load_model(name, plain_passes=True)
+    model, plain = askew.load_model(name), askew.load_model(name, plain_passes=True)
     for query in queries:
-        assert fast.function([query])[0] == pytest.approx(plain.function([query])[0], abs=1e-3)
-    return fast
+        assert model.function([query])[0] == pytest.approx(plain.function([query])[0], abs=1e-3)
+    return model
 
 
 def test_the_fast_path_equals_plain_passes_as_the_dialog_changes(tmp_path, tokenizer):
@@ -68,7 +68,7 @@ def test_a_model_that_cannot_take_the_fast_path_falls_back(tmp_path, tokenizer, 
     assert model.details["path"] == "cached" and "cannot take the fast path" in caplog.text
 
 
-def test_dialogs_longer_than_a_sliding_window_take_plain_passes(tmp_path, tokenizer, caplog):
+def test_dialogs_longer_than_a_sliding_window_take_a_slower_path(tmp_path, tokenizer, caplog):
     name = tiny(tmp_path, tokenizer, "mistral", sliding_window=128, num_key_value_heads=2)
     assert_fast_equals_plain(name, [QUERY, replace(QUERY, caption="a very red bus " * 40), QUERY])
     assert "attention window" in caplog.text
@@ -105,9 +105,12 @@ def test_a_vision_model_without_photos_is_refused(tmp_path):
         askew.evaluate([replace(demo_dialogs()[0], image=None)], MODEL, out=tmp_path)
 
 
-@pytest.mark.parametrize(("option", "value"), [("device", "cuda:99"), ("dtype", "int3")])
+@pytest.mark.parametrize(
+    ("option", "value"),
+    [("device", "cuda:99"), ("dtype", "int3"), ("device_map", "all"), ("max_pixels", 1), ("max_pixels", -5)],
+)
 def test_bad_options_are_named(option, value):
-    with pytest.raises(askew.InputError, match=f"--{option}"):
+    with pytest.raises(askew.InputError, match="--" + option.replace("_", "-")):
         askew.load_model(MODEL, **{option: value})
 
 

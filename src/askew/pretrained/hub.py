@@ -47,11 +47,11 @@ def _cause(error: Exception, name: str, option: str | None) -> str:
     return f" ({describe(error)}). Without a network, {advice}"
 
 
-def whole_network(architecture: Any, name: str, option: str | None = None, **arguments: Any) -> Any:
-    """A network with all of its weights. transformers would fill in missing ones at random, and only log that."""
+def whole_network(architecture: Any, name: str, option: str | None = None, **arguments: Any) -> tuple[Any, Any]:
+    """With the names of the weights that it has no use for. transformers would fill in missing ones at random."""
     network, found = pretrained(architecture.from_pretrained, name, option, output_loading_info=True, **arguments)
     require_weights(name, found["missing_keys"], found["unexpected_keys"])
-    return network
+    return network, found["unexpected_keys"]
 
 
 def require_weights(name: str, missing: Collection[str], unused: Collection[str]) -> None:
@@ -71,7 +71,7 @@ def helper(name: str, head: str, device: str, option: str | None = None) -> tupl
     key = name, head, choose_device(device)
     if key not in _helpers:
         tokenizer = pretrained(transformers.AutoTokenizer.from_pretrained, name, option)
-        network = whole_network(getattr(transformers, f"AutoModelFor{head}"), name, option, dtype=torch.float32)
+        network, _ = whole_network(getattr(transformers, f"AutoModelFor{head}"), name, option, dtype=torch.float32)
         _helpers[key] = tokenizer, network.to(key[2]).eval()
     return _helpers[key]
 

@@ -1,6 +1,7 @@
 """A model's files, on the hub or in a folder: a whole checkpoint, or a LoRA adapter and the checkpoint under it."""
 
 import json
+import logging
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +17,7 @@ from askew.models.hf.settings import HfSettings
 from askew.models.hf.videos import photos_only, takes_videos
 from askew.pretrained.hub import choose_device, identity, pretrained, require_weights, whole_network
 
+log = logging.getLogger("askew")
 OPTION = "--model hf:FOLDER"
 
 
@@ -52,7 +54,7 @@ class Checkpoint:
 
     def network(self) -> Any:
         settings = self._settings
-        network = whole_network(
+        network, unused = whole_network(
             self._architecture,
             self._base,
             OPTION,
@@ -63,6 +65,9 @@ class Checkpoint:
         if self._base != self._name:
             found = pretrained(lambda path, **_: network.load_adapter(path), self._name, OPTION)
             require_weights(self._name, found.missing_keys, found.unexpected_keys)
+            unused = [*unused, *found.unexpected_keys]
+        if unused:
+            log.warning("hf:%s has %d weights that go unused, such as %s.", self._name, len(unused), min(unused))
         if not settings.device_map:
             network.to(self._device)
             if not settings.plain_passes:

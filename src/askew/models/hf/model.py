@@ -1,6 +1,5 @@
 """A Hugging Face chat model as a function from queries to replies."""
 
-import gc
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -11,6 +10,7 @@ from askew.core.dialog import Query
 from askew.core.errors import ModelError
 from askew.core.replies import CutOff
 from askew.models.hf.fast import TreePasses
+from askew.models.hf.memory import give_back
 from askew.models.hf.network import Network, Passes, Written
 from askew.models.hf.paths import Paths
 from askew.models.hf.settings import HfSettings
@@ -33,8 +33,7 @@ class ChatModel:
     def release(self) -> None:
         """Free the weights. The next call loads them again."""
         vars(self).pop("_paths", None)
-        gc.collect()
-        torch.cuda.empty_cache()
+        give_back()
 
     @torch.inference_mode()
     def __call__(self, queries: Sequence[Query]) -> list[list[float] | str]:
