@@ -2,6 +2,7 @@
 
 import json
 import weakref
+from dataclasses import replace
 
 import peft
 import pytest
@@ -174,3 +175,18 @@ def test_released_weights_are_freed_and_come_back(base):
 def test_the_device_of_another_kind_of_model_places_the_helpers(model):
     server = askew.Server(base_url="http://127.0.0.1:1/v1") if model == "openai:any" else None  # it is never called
     assert askew.load_model(model, device="cuda:1", server=server).helper_device == "cuda:1"
+
+
+def test_a_template_that_takes_no_system_prompt_says_so(base):
+    file = base / "chat_template.jinja"
+    refusal = "{% if messages[0].role == 'system' %}{{ raise_exception('no system role') }}{% endif %}"
+    file.write_text(refusal + file.read_text())
+    with pytest.raises(askew.InputError, match="no system role"):
+        scores(base, system="Be brief.")
+
+
+def test_a_model_without_vision_warns_once_that_it_sees_no_photo(base, caplog):
+    model = askew.load_model(f"hf:{base}")
+    for _ in range(2):
+        model.function([replace(QUERY, image=base / "photo.png")])
+    assert caplog.text.count("no vision") == 1

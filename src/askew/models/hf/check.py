@@ -1,39 +1,31 @@
 """Does a quicker path give what the plain one gives? Asked of each model as it runs, on the user's own round."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from math import inf, isnan
 
 from askew.core.dialog import Query
-from askew.models.hf.network import Passes
+from askew.models.chat import shared_length
+from askew.models.hf.network import Passes, Written
 
 TOKENS = 4  # of a written answer
 
 
-def comparison(plain: Passes, query: Query, most: int) -> Callable[[Passes], float]:
-    """A function that measures how far a path's log-probabilities are from the plain ones."""
+def sample(path: Passes, query: Query, most: int, *, alone: bool = False) -> list[Written]:
+    """The shortest and the longest option or, if there are none, the start of the written answer."""
     by_length = sorted(query.options, key=lambda option: (len(option), option))
     query = replace(query, options=tuple(dict.fromkeys(by_length[:1] + by_length[-1:])))
-    # Another wording comes first, so that a path which lets one branch see another is caught.
-    batch = [replace(query, question="A"), query]
-
+    # Another wording goes with it, so that a path which lets one branch see another is caught.
+    batch = [query] if alone else [replace(query, question="A"), query]
     if query.options:
-        [rows] = plain.score([query])
-        return lambda path: _largest([sum(a) - sum(b) for a, b in zip(path.score(batch)[1], rows, strict=True)])
-
-    [expected] = plain.write([query], min(most, TOKENS))
-
-    def gap(path: Passes) -> float:
-        found, gaps = path.write(batch, min(most, TOKENS))[1], []
-        for ours, theirs, a, b in zip(
-            found.tokens, expected.tokens, found.log_probabilities, expected.log_probabilities, strict=False
-        ):
-            gaps.append(a - b)
-            if ours != theirs:  # at a tie both tokens are as likely, and what follows cannot be compared
-                break
-        return _largest(gaps)
-
-    return gap
+        return [Written([], [sum(row)]) for row in path.score(batch)[-1]]
+    return path.write(batch, min(most, TOKENS))[-1:]
 
 
-def _largest(gaps: list[float]) -> float:
-    return max(abs(gap) if gap == gap else float("inf") for gap in gaps)
+def largest_gap(ours: list[Written], plain: list[Written]) -> float:
+    """Between two samples' log-probabilities."""
+    gaps: list[float] = []
+    for a, b in zip(ours, plain, strict=True):
+        # Where two answers part at a tie, both tokens are as likely, and what follows cannot be compared.
+        compared = shared_length(a.tokens, b.tokens) + 1
+        gaps += [x - y for x, y in zip(a.log_probabilities[:compared], b.log_probabilities, strict=False)]
+    return max(inf if isnan(gap) else abs(gap) for gap in gaps)

@@ -7,11 +7,12 @@ from typing import TypeVar
 import torch
 
 from askew.core.dialog import Query
-from askew.models.hf.network import Network, Tokens, Written, log_probabilities
+from askew.models.hf.network import Network, Written
 from askew.models.hf.prefix import Prefix
 from askew.models.hf.scoring import Scorer
 from askew.models.hf.template import Answered, Template
 from askew.models.hf.tree import Tree, in_groups
+from askew.models.hf.writing import grow
 
 log = logging.getLogger("askew")
 T = TypeVar("T")
@@ -40,6 +41,7 @@ class TreePasses:
                     return work()
             except torch.OutOfMemoryError:
                 if self._most <= MIN_TREE:
+                    self._most = MAX_TREE  # the batch was not to blame
                     raise
                 self._most //= 2
                 log.info("The device ran out of memory, so batches now have at most %d tokens.", self._most)
@@ -95,32 +97,8 @@ class TreePasses:
         for rests in self._prefix.by_photo(queries, [self._template.prompt(query) for query in queries], most):
             answers = {rest: Written([], []) for rest in rests.values()}
             # Answers that outgrow their tree go on in new trees, with fewer in each.
-            while going := self._unfinished(answers, most):
-                nodes = list(going)
-                for group in in_groups(nodes, self._most // 2):
-                    self._grow({nodes[n]: going[nodes[n]] for n in group}, most)
+            while going := [rest for rest, answer in answers.items() if self._network.goes_on(answer, most)]:
+                for group in in_groups([rest + tuple(answers[rest].tokens) for rest in going], self._most // 2):
+                    grow(self._network, self._tree(), {going[n]: answers[going[n]] for n in group}, most, self._most)
             found |= {n: answers[rest] for n, rest in rests.items()}
         return [found[n] for n in range(len(queries))]
-
-    def _unfinished(self, answers: dict[Tokens, Written], most: int) -> dict[Tokens, list[Written]]:
-        """By the node that each has reached. One round's answer may lead to a node where a later round stands."""
-        going: dict[Tokens, list[Written]] = {}
-        for prompt, answer in answers.items():
-            if self._network.goes_on(answer, most):
-                going.setdefault(prompt + tuple(answer.tokens), []).append(answer)
-        return going
-
-    def _grow(self, going: dict[Tokens, list[Written]], most: int) -> None:
-        """Add a token to every unfinished answer with each pass, until all have ended or the tree is full."""
-        tree = self._tree()
-        while going and (tree.size < self._most or len(going) == 1):
-            reached: dict[Tokens, list[Written]] = {}
-            for nodes, logits in tree.read(going):
-                tokens = logits.argmax(-1).tolist()
-                for node, token, value in zip(nodes, tokens, log_probabilities(logits, tokens), strict=True):
-                    for answer in going[node]:
-                        answer.tokens.append(token)
-                        answer.log_probabilities.append(value)
-                        if self._network.goes_on(answer, most):
-                            reached.setdefault((*node, token), []).append(answer)
-            going = reached

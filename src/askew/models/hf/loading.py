@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from askew.core.errors import InputError
+from jinja2 import TemplateError
+
+from askew.core.errors import InputError, describe
 from askew.models.contract import Model, Pruner
 from askew.models.hf.checkpoint import Checkpoint
 from askew.models.hf.model import ChatModel
@@ -18,7 +20,11 @@ def load(name: str, settings: HfSettings) -> Model:
     if not getattr(processor, "chat_template", None):
         raise InputError(f"hf:{name} has no chat template; use its instruction-tuned version, or wrap it in Python")
     photos = _photos(processor.image_processor, settings) if checkpoint.sees else Photos()
-    chat = ChatModel(checkpoint.network, Template(processor, settings.wording, checkpoint.sees, photos), settings)
+    try:
+        template = Template(processor, settings.wording, checkpoint.sees, photos)
+    except TemplateError as error:  # some refuse a system prompt
+        raise InputError(f"the chat template of hf:{name} refuses the chat ({describe(error)})") from error
+    chat = ChatModel(checkpoint.network, template, settings)
     return Model(
         f"hf:{name}",
         chat,

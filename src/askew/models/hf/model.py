@@ -1,5 +1,6 @@
 """A Hugging Face chat model as a function from queries to replies."""
 
+import logging
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -16,12 +17,15 @@ from askew.models.hf.paths import Paths
 from askew.models.hf.settings import HfSettings
 from askew.models.hf.template import Template
 
+log = logging.getLogger("askew")
+
 
 class ChatModel:
     """Scores an option by its log-probability as the assistant's whole reply, end of turn included, or writes one."""
 
     def __init__(self, load: Callable[[], Any], template: Template, settings: HfSettings) -> None:
         self._load, self._template, self._settings = load, template, settings
+        self._warned = False
         self.details: dict[str, Any] = {"device_map": settings.device_map}
         device = self._paths.network.device  # loaded now, so that a broken checkpoint is refused at once
         self.details["device"] = str(device) if settings.device == "auto" else settings.device
@@ -37,6 +41,9 @@ class ChatModel:
 
     @torch.inference_mode()
     def __call__(self, queries: Sequence[Query]) -> list[list[float] | str]:
+        if not self._warned and any(query.image and not self._template.photo(query) for query in queries):
+            log.warning("This model has no vision, so it answers without the photos. `--without image` records that.")
+            self._warned = True
         ranked, free = [query for query in queries if query.options], [query for query in queries if not query.options]
         scores = iter(self._paths.ask(ranked, lambda path: path.score(ranked)))
         answers = iter(self._paths.ask(free, lambda path: path.write(free, self._settings.max_tokens)))

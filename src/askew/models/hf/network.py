@@ -11,6 +11,10 @@ from askew.core.errors import ModelError
 Tokens: TypeAlias = tuple[int, ...]
 
 
+class PastTheWindow(Exception):
+    """A tree's mask knows nothing of sliding windows, so it is only right for chats that fit in one."""
+
+
 class Written(NamedTuple):
     tokens: list[int]  # the last one is a stop token, unless the limit came first
     log_probabilities: list[float]

@@ -8,14 +8,13 @@ import torch
 
 from askew.core.dialog import Query
 from askew.core.errors import InputError, ModelError, describe
-from askew.models.hf.check import comparison
+from askew.models.hf.check import largest_gap, sample
 from askew.models.hf.copied import CopiedPasses
 from askew.models.hf.fast import TreePasses
-from askew.models.hf.network import Network, Passes
+from askew.models.hf.network import Network, Passes, PastTheWindow
 from askew.models.hf.plain import PlainPasses
 from askew.models.hf.settings import HfSettings
 from askew.models.hf.template import Template
-from askew.models.hf.tree import PastTheWindow
 
 log = logging.getLogger("askew")
 T = TypeVar("T")
@@ -39,10 +38,10 @@ class Paths:
     def ask(self, queries: list[Query], ask: Callable[[Passes], list[T]]) -> list[T]:
         if not queries:
             return []
-        sample = next((query for query in queries if self._template.photo(query)), queries[0])
+        trial = next((query for query in queries if self._template.photo(query)), queries[0])
         for name, path in list(self._quick.items()):
             try:
-                if self._passes_check(name, sample):
+                if self._passes_check(name, trial):
                     return ask(path)
             except PastTheWindow:
                 if self._details["fast_path"] is True:
@@ -55,16 +54,16 @@ class Paths:
         ranked, photo = bool(query.options), self._template.photo(query) is not None
         if (name, ranked, photo) in self._checked:
             return True
-        measure = comparison(
-            self._plain, query, self._settings.max_tokens
-        )  # a failure here is the round's, not the path's
+        most, found, fault = self._settings.max_tokens, None, None
         try:
-            gap = measure(self._quick[name])
-            fault = None if gap <= self._settings.tolerance else f"its scores differ from plain ones by {gap:.3g}"
+            found = sample(self._quick[name], query, most)
         except (PastTheWindow, InputError, ModelError, torch.OutOfMemoryError):
             raise
         except Exception as error:  # an architecture may refuse a tree's mask or a cache in any way
             fault = describe(error)
+        expected = sample(self._plain, query, most, alone=True)  # a failure here is the round's, not the path's
+        if found and (gap := largest_gap(found, expected)) > self._settings.tolerance:
+            fault = f"its scores differ from plain ones by {gap:.3g}"
         if fault is None:
             self._checked |= {(name, ranked, photo), (name, ranked, False)}
             return True

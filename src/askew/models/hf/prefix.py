@@ -10,7 +10,7 @@ from transformers import DynamicCache
 
 from askew.core.dialog import Query
 from askew.models.chat import shared_length
-from askew.models.hf.network import Network, Tokens
+from askew.models.hf.network import Network, PastTheWindow, Tokens
 from askew.models.hf.template import Template
 
 
@@ -44,6 +44,8 @@ class Prefix:
     def guarded(self) -> Iterator[None]:
         try:
             yield
+        except PastTheWindow:
+            raise  # between two passes
         except BaseException:
             self._clear()  # a pass that broke off leaves the layers' caches at different lengths
             raise

@@ -7,15 +7,11 @@ import torch
 from numpy.typing import NDArray
 
 from askew.models.chat import shared_length
-from askew.models.hf.network import Network, Tokens
+from askew.models.hf.network import Network, PastTheWindow, Tokens
 from askew.models.hf.prefix import Prefix
 
 MAX_PASS = 768  # tokens
 MAX_LOGITS = 1 << 26  # in one pass: 256 MiB
-
-
-class PastTheWindow(Exception):
-    """The tree's mask knows nothing of sliding windows, so it is only right for chats that fit in one."""
 
 
 class Tree:
