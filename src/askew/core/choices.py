@@ -82,7 +82,7 @@ def _runs(labels: Iterable[re.Match[str]]) -> list[list[re.Match[str]]]:
             continue
         run.append(label)
         awaiting[_NEXT.get(name), closed] = run
-    return [run for run in runs if len(run) > 1]
+    return [run for run in runs if len(run) > 1][-20:]  # choices come near the end; this bounds the time
 
 
 def _choices(question: str, run: list[re.Match[str]]) -> tuple[Choice, ...]:
