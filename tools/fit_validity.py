@@ -21,13 +21,14 @@ from askew.core.settings import CHECK_CONFIDENCE, FLIP_CONFIDENCE
 from askew.english.forms import article, lemmas
 from askew.validity.changes import as_sentence, changes
 from askew.validity.checker import Checker, fault, weigh
-from askew.validity.evidence import Evidence, Numbers
+from askew.validity.evidence import Evidence, Numbers, from_dictionary
 
 HERE = Path(__file__).parent
 FOLDS = 10
 GIVEN_WEIGHT = 3  # the two sets then count about equally
 THRESHOLDS = sorted({0.3, 0.5, 0.6, 0.7, 0.9, CHECK_CONFIDENCE, FLIP_CONFIDENCE})
-LOST_A_STAGE = 0.01  # of the edits that the last stage would pass
+# For each slack: a confidence, and the share of the valid edits with it that one stage may lose.
+SLACKS = {"slack": (CHECK_CONFIDENCE, 0.01), "hurried slack": (FLIP_CONFIDENCE, 0.045)}
 
 
 class Example(NamedTuple):
@@ -58,28 +59,34 @@ def gather(rows: list[Example], evidence: Evidence) -> dict[Example, list[Number
         found = changes(*pair)
         if len(found) == 1 and not fault(*pair, found):
             single[row] = found[0]
-    known: dict[Example, list[Numbers]] = {row: [] for row in single}
+    known: dict[Example, list[Numbers]] = {row: [from_dictionary(change)] for row, change in single.items()}
     for stage in evidence.stages:
         for row, numbers in zip(single, stage(list(single.values())), strict=True):
-            known[row].append((known[row][-1] if known[row] else {}) | numbers)
+            known[row].append(known[row][-1] | numbers)
     return known
 
 
+def fit_stage(rows: list[Example], numbers: list[Numbers]) -> dict[str, Any]:
+    valid, table = np.array([row.valid for row in rows]), np.array([list(each.values()) for each in numbers])
+    usual, spread = table[valid].mean(0), table.std(0) + 1e-9
+    model = LogisticRegression(C=0.2, max_iter=1000)
+    model.fit((table - usual) / spread, valid, [GIVEN_WEIGHT if row.given else 1 for row in rows])
+    pairs = np.stack([model.coef_[0] / spread, usual], 1).round(4).tolist()
+    return {"bias": round(model.intercept_[0], 4), "features": dict(zip(numbers[0], pairs, strict=True))}
+
+
 def fit(known: dict[Example, list[Numbers]]) -> dict[str, Any]:
+    """The first stage is the screen, which only a hurried check uses."""
     valid = np.array([row.valid for row in known])
-    stages = []
-    for numbers in zip(*known.values(), strict=True):
-        table = np.array([list(row.values()) for row in numbers])
-        usual, spread = table[valid].mean(0), table.std(0) + 1e-9
-        model = LogisticRegression(C=0.2, max_iter=1000)
-        model.fit((table - usual) / spread, valid, [GIVEN_WEIGHT if row.given else 1 for row in known])
-        pairs = np.stack([model.coef_[0] / spread, usual], 1).round(4).tolist()
-        stages.append({"bias": round(model.intercept_[0], 4), "features": dict(zip(numbers[0], pairs, strict=True))})
+    stages = [fit_stage(list(known), list(numbers)) for numbers in zip(*known.values(), strict=True)]
     logits = np.array([[weigh(n, stage)[0] for n, stage in zip(ns, stages, strict=True)] for ns in known.values()])
     # How far below the threshold an edit that passes in the end may lie at each stage.
-    needed = np.log(CHECK_CONFIDENCE / (1 - CHECK_CONFIDENCE))
-    slacks = np.quantile(needed - logits[valid & (logits[:, -1] >= needed)], 1 - LOST_A_STAGE, axis=0).clip(0).round(2)
-    return {"stages": [{"slack": slack} | stage for slack, stage in zip(slacks.tolist(), stages, strict=True)]}
+    for name, (confidence, lost) in SLACKS.items():
+        needed = np.log(confidence / (1 - confidence))
+        slacks = np.quantile(needed - logits[valid & (logits[:, -1] >= needed)], 1 - lost, axis=0).clip(0).round(2)
+        for stage, slack in zip(stages, slacks.tolist(), strict=True):
+            stage[name] = slack
+    return {"screen": stages[0], "stages": stages[1:]}
 
 
 def fold(word: str) -> int:

@@ -194,7 +194,7 @@ def check(edits: Sequence[tuple[str, str]], *, confidence: float | None = None) 
         edits: Pairs of the original and the edited text. One word may differ, or the whole sentence.
         confidence: The least confidence, from 0 to 1, at which a rewording counts as valid.
     """
-    from askew.validity.checker import load_checker
+    from askew.validity.rewrites import load_rewrite_checker
 
     threshold = Tuning(confidence=CHECK_CONFIDENCE if confidence is None else confidence).confidence
-    return load_checker("auto").judge(edits, threshold)
+    return load_rewrite_checker("auto").judge(edits, threshold)

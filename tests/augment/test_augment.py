@@ -47,3 +47,37 @@ def test_rewording_one_use_of_a_pooled_question_leaves_the_others(cli, tmp_path)
     new = askew.load(tmp_path / "new.json.gz")
     assert {d.turns[0].question for d in new} == {"what color is it", "what colour is it"}
     assert [d.turns[0].options for d in new] == [d.turns[0].options for d in askew.load(source)]
+
+
+def test_an_audit_becomes_a_regression_set_whose_answers_follow_the_choices(cli, tmp_path):
+    turns = [
+        askew.Turn("Which pet is it?", "cat", ("dog", "cat", "fish"), multiple_choice=True),
+        askew.Turn("Which pet is it?\nA. dog\nB. cat\nC. fish", "B"),
+    ]
+
+    def picks_the_cat(queries):
+        return [query.question.partition(". cat")[0][-1] for query in queries]
+
+    dialogs = [askew.Dialog(n, "", (turn,)) for n, turn in enumerate(turns)]
+    run = askew.audit(dialogs, picks_the_cat, out=tmp_path / "run", answers="free", families=["manner", "option-order"])
+    assert cli("augment", run.path, "--out", tmp_path / "set.jsonl").status == 0
+
+    asked = []
+    model = lambda queries: (asked.extend(q.question for q in queries), picks_the_cat(queries))[1]  # noqa: E731
+    again = askew.evaluate(askew.load(tmp_path / "set.jsonl"), model, out=tmp_path / "again", answers="free")
+    assert [record.outcome for record in again.records()] == ["held"] * sum(len(r.variants) for r in run.records())
+    assert {v.text for r in run.records() for v in r.variants if v.family == "option-order"} <= set(asked)
+
+
+def test_families_reword_every_question_of_a_training_file(cli, tmp_path):
+    source = write_visdial(tmp_path / "d.json", [dialog("is it raining", image_id=n) for n in range(12)])
+    assert cli("augment", source, "--families", "case,manner", "--out", tmp_path / "new.json").status == 0
+    questions = {d.turns[0].question for d in askew.load(tmp_path / "new.json")}
+    assert len(questions) > 3
+    assert all("is it raining" in text.lower() and text != "is it raining" for text in questions)
+
+
+@pytest.mark.parametrize("families", ["", "rhyme", "option-order"])
+def test_a_family_that_cannot_reword_a_file_is_refused(cli, tmp_path, families):
+    source = write_visdial(tmp_path / "d.json", [dialog("is it raining")])
+    assert cli("augment", source, "--families", families, "--out", tmp_path / "new.json").status == 2

@@ -9,8 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import askew
+from askew.core.dialog import Query
+from askew.core.settings import ENCODER
+from askew.core.text import Rewording, Utterance
 from askew.demo.dialogs import demo_dialogs
+from askew.pretrained.encoder import load_encoder
 from askew.pretrained.entailment import NAME, load_entailment
+from askew.rewording.constraints.dialog_fit import DialogFit
 from askew.validity.changes import changes
 from conftest import RIGHT, WRONG, dialog, edited, only, wrong_on
 
@@ -109,7 +114,7 @@ def strict(tmp_path, question, model, **settings):
     [
         ("Is it a car?", "automobile", "Is it an automobile?"),
         ("are the kids happy", "children", "are the children happy"),
-        ("What Color is IT?", "Colour", "What Colour is IT?"),
+        ("Color of the lamp?", "Colour", "Colour of the lamp?"),
         ("is he talking", "speaking", "is he speaking"),
     ],
 )
@@ -122,12 +127,14 @@ def test_strict_never_asks_another_question(tmp_path):
     assert only(strict(tmp_path, "is the man young", wrong_on("old", "woman", "boy"))).outcome == "held"
 
 
-@pytest.mark.parametrize(
-    ("caption", "outcome"), [("a person strikes a tennis ball", False), ("a judge at a trial", True)]
-)
-def test_strict_keeps_to_the_dialogs_subject(tmp_path, caption, outcome):
-    run = askew.attack([dialog("is the court green", caption=caption)], wrong_on("courtroom"), out=tmp_path)
-    assert (only(run).outcome == "success") == outcome
+@pytest.mark.parametrize(("caption", "fits"), [("a person strikes a tennis ball", False), ("a judge at a trial", True)])
+def test_an_edit_has_to_keep_to_the_dialogs_subject(caption, fits):
+    edit = Rewording.to(Utterance("question", None, "is the court green"), "is the courtroom green", "synonym", "")
+    assert DialogFit(load_encoder(ENCODER, "cpu")).admits([edit], Query(None, None, caption, (), "", ())) == [fits]
+
+
+def test_strict_holds_its_edits_to_the_dialog(tmp_path):
+    assert only(strict(tmp_path, "is the sofa green", wrong_on())).screened["dialog fit"][0] > 0
 
 
 def test_strict_combines_edits_only_after_every_single_one(tmp_path):

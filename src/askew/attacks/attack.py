@@ -2,19 +2,22 @@
 
 from collections import Counter
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
-from askew.attacks.candidates import Candidates, Site
+from askew.attacks.candidates import TOGETHER, Candidates, Site
 from askew.attacks.goals import Goal, Verdict
 from askew.attacks.oracle import BudgetSpent, Oracle
 from askew.attacks.recipe import Recipe
-from askew.attacks.search import Attempt, ordered
+from askew.attacks.search import SINGLES_THEN_BEAM, Attempt, ordered
 from askew.attacks.verdicts import BY_CONSTRUCTION, clean_record, measures, variant
 from askew.core.dialog import Query, Round
 from askew.core.records import Judgement, Outcome, Queries, Record
 from askew.core.settings import AttackSettings
 from askew.core.text import Rewording, Utterance, words
+from askew.rewording.drawing import Drawn
+
+WORDS_A_QUERY = 2  # that a budget lets a search look at; strict finds an edit for about every other word
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Attacker:
 
     def candidates(self, round_: Round, query: Query) -> tuple[Candidates, list[Site]]:
         candidates = self.recipe.candidates(round_.context, self.settings.max_changed)
+        seeded = [replace(t, seed=self.seed) if isinstance(t, Drawn) else t for t in candidates.transformations]
+        candidates = replace(candidates, transformations=seeded)
         question = Utterance("question", None, round_.turn.question)
         return candidates, candidates.sites(query.history_utterances() if self._on_history else [question])
 
@@ -34,12 +39,21 @@ class Attacker:
         return self.settings.target == "history"
 
     def prepare(self, clean: Sequence[tuple[Round, Query, bool]]) -> None:
-        """Given each round's query and whether it may be right, find the substitutes of their questions together."""
-        wanted = [
-            self.candidates(round_, query) for round_, query, right in clean if right or self.settings.attack_wrong
-        ]
-        if wanted and not self._on_history:
-            wanted[0][0].prepare([site for _, sites in wanted for site in sites])
+        """Given each round's query and whether it may be right, do the networks' first work for all together."""
+        wanted = [(round_, query) for round_, query, right in clean if right or self.settings.attack_wrong]
+        if not wanted or self._on_history:
+            return
+        found = [self.candidates(*each) for each in wanted]
+        candidates, first_sites = found[0][0], [site for _, sites in found for site in sites[:TOGETHER]]
+        candidates.prepare(first_sites)
+        # A written answer may still be graded wrong, and other searches may stop before the last word.
+        if wanted[0][1].options and self.recipe.search is SINGLES_THEN_BEAM:
+            candidates.check_ahead(first_sites)
+
+    def within_reach(self, sites: list[Site]) -> list[Site]:
+        """Finding edits costs no queries, so a budget has to limit the words as well."""
+        budget = self.settings.budget
+        return sites if budget is None else sites[: max(TOGETHER, WORDS_A_QUERY * budget)]
 
     def record(self, round_: Round, query: Query, goal: Goal) -> Record:
         settings = self.settings
@@ -85,10 +99,12 @@ class Attacker:
             if self._on_history:
                 left_out = set([site for site in chosen if site.word][self.settings.history_words :])
                 chosen = [site for site in chosen if site not in left_out]
-            candidates.prepare(chosen)
-            for attempt in self.recipe.search.attempts(chosen, candidates, oracle):
+            reached = self.within_reach(chosen)
+            for attempt in self.recipe.search.attempts(reached, candidates, oracle):
                 best = attempt
         except BudgetSpent:
+            return best, "budget_spent"
+        if len(reached) < len(chosen):
             return best, "budget_spent"
         if not oracle.tried:
             return best, "no_candidates"

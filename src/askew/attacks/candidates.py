@@ -1,6 +1,6 @@
 """The rewordings that a search may try in one round."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple
@@ -8,7 +8,10 @@ from typing import NamedTuple
 from askew.core.dialog import Query
 from askew.core.text import Rewording, Span, Utterance, words
 from askew.rewording.constraints.constraint import Constraint
+from askew.rewording.constraints.validity import Validity
 from askew.rewording.transformation import Transformation, Word, WordSwap
+
+TOGETHER = 12  # sites whose edits are found in one batch: all of a usual question's
 
 
 class Site(NamedTuple):
@@ -41,6 +44,17 @@ class Candidates:
         for swap in self._swaps:
             swap.substitutes.prepare([Word(utterance, word) for utterance, word in sites if word])
 
+    def check_ahead(self, sites: Sequence[Site]) -> None:
+        """Put the edits of all these words, which may be of several rounds, to the word check in one batch."""
+        for check in (each for each in self.constraints if isinstance(each, Validity)):
+            check.judgements([rewording for site in sites if site.word for rewording in self.proposed(site)])
+
+    def groups(self, sites: Sequence[Site]) -> Iterator[Sequence[Site]]:
+        """The sites, a few at a time, so that no network works for those that a search never reaches."""
+        for start in range(0, len(sites), TOGETHER):
+            self.prepare(sites[start : start + TOGETHER])
+            yield sites[start : start + TOGETHER]
+
     def proposed(self, site: Site) -> list[Rewording]:
         utterance, word = site
         if word:
@@ -56,6 +70,25 @@ class Candidates:
         if len(kept.edits) >= self.most_edits(site.utterance):
             return []
         return self.screen([both for more in self.proposed(site) if (both := combined(kept, more))])
+
+    def singles(self, sites: Sequence[Site]) -> Iterator[list[Rewording]]:
+        """Each admitted way to change one site, group by group."""
+        for group in self.groups(sites):
+            yield self.screen([rewording for site in group for rewording in self.proposed(site)])
+
+    def after(self, firsts: Sequence[Rewording]) -> list[Rewording]:
+        """What each later transformation makes of these rewordings' texts, as rewordings of the original."""
+        families = [each.family for each in self._rewrites]
+        found = []
+        for at, each in enumerate(self._rewrites):
+            open_ = [first for first in firsts if first.family.rpartition("+")[2] in families[:at]]
+            items = [
+                (Utterance(first.original.field, first.original.turn, first.text), self.context) for first in open_
+            ]
+            for first, seconds in zip(open_, each.propose(items) if items else [], strict=True):
+                found += [_in_turn(first, second) for second in seconds if second.text != first.original.text]
+        self._whole.update(found)
+        return self.screen(found)
 
     def most_edits(self, utterance: Utterance) -> int:
         return max(1, int(self.max_changed * len(words(utterance.text)) + 1e-9))
@@ -87,3 +120,7 @@ def combined(base: Rewording, more: Rewording) -> Rewording | None:
     if any(base.touches(edit.start, edit.end) or edit.start in {e.start for e in base.edits} for edit in more.edits):
         return None
     return reduce(Rewording.plus, more.edits, base)
+
+
+def _in_turn(first: Rewording, second: Rewording) -> Rewording:
+    return Rewording.to(first.original, second.text, f"{first.family}+{second.family}", f"{first.rule}+{second.rule}")

@@ -9,7 +9,7 @@ from askew.attacks.search import WORST_SINGLE_EDIT
 from askew.core.errors import InputError, describe
 from askew.core.settings import AttackSettings
 from askew.models.python import named_object
-from askew.rewording.constraints.validity import NotRejected
+from askew.rewording.constraints.rejected import NotRejected
 from askew.storage.cache import digest, file_digest
 from askew.storage.fingerprints import code_digest
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from askew.attacks.recipe import Recipe
-from askew.attacks.search import GREEDY, SINGLES_THEN_BEAM, WORST_SINGLE_EDIT, Search
+from askew.attacks.search import GREEDY, ONE_AFTER_ANOTHER, SINGLES_THEN_BEAM, WORST_SINGLE_EDIT, Search
 from askew.core.settings import AttackSettings
 from askew.english.grammar import Agreement, LanguageTool
 from askew.english.tagging import load_tagger
@@ -12,12 +12,16 @@ from askew.pretrained.encoder import load_encoder
 from askew.rewording.constraints.constraint import Constraint
 from askew.rewording.constraints.dialog_fit import DialogFit
 from askew.rewording.constraints.photo_fit import ImageText, PhotoFit
+from askew.rewording.constraints.rejected import NotRejected
 from askew.rewording.constraints.similarity import Similarity
-from askew.rewording.constraints.validity import NotRejected, Validity
+from askew.rewording.constraints.validity import Validity
 from askew.rewording.constraints.words import Grammar, PartOfSpeech
+from askew.rewording.settings import SuiteSettings
 from askew.rewording.substitutes.fitted import FittedSubstitutes, Source
 from askew.rewording.substitutes.masked_lm import load_masked_lm
 from askew.rewording.substitutes.neighbours import Neighbours
+from askew.rewording.substitutes.open_words import OpenWordSwap
+from askew.rewording.suite import load_families
 from askew.rewording.transformation import WordSwap
 from askew.validity.checker import load_checker
 
@@ -28,7 +32,7 @@ def bert_attack(settings: AttackSettings, device: str) -> Recipe:
     substitutes = load_masked_lm(settings.masked_lm, count, device)
     return Recipe(
         transformations=[WordSwap(substitutes, settings.stop_words)],
-        constraints=[*_word_constraints(settings, device, part_of_speech="same"), *_photo_fit(settings, device)],
+        constraints=_papers_constraints(settings, device),
         validator=_word_check(settings, device) if settings.validity else None,
         search=_search(settings, GREEDY),
         defaults=_defaults(settings, candidates=count, word_order="importance", part_of_speech="same"),
@@ -41,7 +45,7 @@ def textfooler(settings: AttackSettings, device: str) -> Recipe:
     count = settings.candidates or 50  # N in Jin et al.
     return Recipe(
         transformations=[WordSwap(Neighbours(settings.synonyms, count), settings.stop_words)],
-        constraints=[*_word_constraints(settings, device, part_of_speech="same"), *_photo_fit(settings, device)],
+        constraints=_papers_constraints(settings, device),
         validator=_word_check(settings, device) if settings.validity else None,
         search=_search(settings, GREEDY),
         defaults=_defaults(settings, candidates=count, word_order="importance", part_of_speech="same"),
@@ -53,12 +57,13 @@ def strict(settings: AttackSettings, device: str) -> Recipe:
     count = settings.candidates or 48  # as in BERT-Attack
     neighbours = [Neighbours(settings.synonyms, count)] if settings.synonyms else []
     sources: list[Source] = [load_masked_lm(settings.masked_lm, count, device), *neighbours]
-    check = _word_check(settings, device)
+    check = _word_check(settings, device, hurried=True)
     return Recipe(
-        transformations=[WordSwap(FittedSubstitutes(sources, load_tagger(settings.tagger)), settings.stop_words)],
+        transformations=[OpenWordSwap(FittedSubstitutes(sources, load_tagger(settings.tagger)), settings.stop_words)],
         constraints=[
-            *_word_constraints(settings, device, part_of_speech="off"),  # the check covers part of speech
-            check,
+            *_word_constraints(settings, part_of_speech="off"),  # the check covers part of speech
+            check,  # which refuses most proposals without a network, so it comes before the similarity
+            _similarity(settings, device),
             DialogFit(load_encoder(settings.encoder, device)),
             *_photo_fit(settings, device),
         ],
@@ -66,6 +71,19 @@ def strict(settings: AttackSettings, device: str) -> Recipe:
         search=_search(settings, SINGLES_THEN_BEAM),
         # So few edits are valid that trying them all costs less than probing for the important words.
         defaults=_defaults(settings, candidates=count, word_order="text", part_of_speech="off"),
+    )
+
+
+def everyday(settings: AttackSettings, device: str) -> Recipe:
+    """An audit's families, and then one applied after another. Their rules keep the meaning, so nothing is checked."""
+    # Words and structure change while the text is still clean enough to parse, and capitals come last.
+    in_turn = ("synonym", "form", "spelling", "typo", "manner", "case")
+    families = load_families(SuiteSettings(families=in_turn), seed=0, device=device)  # the run gives them its seed
+    return Recipe(
+        transformations=sorted(families, key=lambda each: in_turn.index(each.family)),
+        constraints=[NotRejected(settings.rejected)] if settings.rejected else [],
+        search=ONE_AFTER_ANOTHER,
+        defaults={"word_order": "text"},
     )
 
 
@@ -79,6 +97,13 @@ BUILT_IN = {
         strict,
         lambda s: not s.validity and "strict is built on the validity check; --no-validity is for the other recipes",
     ),
+    "everyday": BuiltIn(
+        everyday,
+        lambda s: (
+            (s.target == "history" or s.synonyms or s.photo_fit)
+            and "everyday rewords the question by rules; it takes no --target history, --synonyms or --photo-fit"
+        ),
+    ),
     "bert-attack": BuiltIn(bert_attack, lambda s: s.synonyms and "bert-attack does not use --synonyms"),
     "textfooler": BuiltIn(
         textfooler,
@@ -87,7 +112,12 @@ BUILT_IN = {
 }
 
 
-def _word_constraints(settings: AttackSettings, device: str, part_of_speech: str) -> Iterator[Constraint]:
+def _papers_constraints(settings: AttackSettings, device: str) -> list[Constraint]:
+    words = _word_constraints(settings, part_of_speech="same")
+    return [*words, _similarity(settings, device), *_photo_fit(settings, device)]
+
+
+def _word_constraints(settings: AttackSettings, part_of_speech: str) -> Iterator[Constraint]:
     """Cheapest first."""
     if settings.rejected:
         yield NotRejected(settings.rejected)
@@ -97,15 +127,18 @@ def _word_constraints(settings: AttackSettings, device: str, part_of_speech: str
         yield Grammar(Agreement(load_tagger(settings.tagger)))
     elif settings.grammar != "off":
         yield Grammar(LanguageTool(settings.grammar))
-    yield Similarity(load_encoder(settings.encoder, device), settings.similarity, settings.similarity_scale)
+
+
+def _similarity(settings: AttackSettings, device: str) -> Similarity:
+    return Similarity(load_encoder(settings.encoder, device), settings.similarity, settings.similarity_scale)
 
 
 def _photo_fit(settings: AttackSettings, device: str) -> list[Constraint]:
     return [PhotoFit(ImageText(settings.photo_fit, device), settings.photo_margin)] if settings.photo_fit else []
 
 
-def _word_check(settings: AttackSettings, device: str) -> Validity:
-    return Validity(load_checker(device), settings.confidence)
+def _word_check(settings: AttackSettings, device: str, hurried: bool = False) -> Validity:
+    return Validity(load_checker(device), settings.confidence, hurried)
 
 
 def _search(settings: AttackSettings, on_question: Search) -> Search:

@@ -1,82 +1,76 @@
-"""Valid rewordings as data: a regression set from a run, and a reworded copy of a training file."""
+"""A copy of a training file with its questions reworded."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 
-from askew.attacks.recipes import strict
-from askew.core.dialog import Dialog, Query, Turn
+from askew.core.dialog import Query
 from askew.core.errors import InputError
-from askew.core.records import Record, StoredDialog
-from askew.core.settings import FLIP_CONFIDENCE, AttackSettings
-from askew.core.text import Rewording, Utterance
-from askew.data.loading import load
+from askew.core.settings import AttackSettings
+from askew.core.text import Utterance
+from askew.data.loading import read
 from askew.data.rewrite import rewrite
-from askew.data.turns import write_rows
+from askew.data.settings import DataSettings
 from askew.engine.loop import Progress
-from askew.rewording.constraints.constraint import Constraint
-from askew.rewording.constraints.validity import NotRejected, Validity
-from askew.runs.folder import Run
-from askew.validity.checker import load_checker
+from askew.rewording.settings import SuiteSettings
+from askew.rewording.suite import load_families
 
-
-def regression_set(run: Run, out: Path, confidence: float | None, rejected: Path | None) -> int:
-    """Write each valid rewording that the run tried, flipped or held, as a round of its own. Returns how many."""
-    if run.about.command != "attack":
-        raise InputError(f"{run.path} is an evaluation, which tries no rewordings")
-    validity = Validity(load_checker("auto"), confidence or run.about.settings.confidence or FLIP_CONFIDENCE)
-    constraints: list[Constraint] = [NotRejected(rejected), validity] if rejected else [validity]
-    own_reference = run.about.settings.answers == "consistent"
-    dialogs, cases = run.dialogs(), []
-    for record in run.records(scores=False):
-        dialog = dialogs[record.image_id]
-        tried = dict.fromkeys(dialog.rewording(record, edits) for edits in (record.edits, *record.tried) if edits)
-        valid = [r for r in tried if all(constraint.admits([r], dialog.query(record))[0] for constraint in constraints)]
-        cases += [_case(dialog, record, rewording, n, own_reference) for n, rewording in enumerate(valid, 1)]
-    if not cases:
-        raise InputError(f"{run.path} tried no valid rewording")
-    write_rows(out, cases)
-    return len(cases)
-
-
-def _case(dialog: StoredDialog, record: Record, rewording: Rewording, number: int, own_reference: bool) -> Dialog:
-    turn, query = dialog.turns[record.round_id - 1], dialog.query(record).reworded(rewording)
-    answer, *others = [record.answer_before or ""] if own_reference else turn.answers
-    asked = Turn(query.question, answer, turn.options, tuple(turn.relevance or ()) or None, tuple(others))
-    return Dialog(
-        f"{record.image_id}/{record.round_id}/{number}",
-        query.caption,
-        (*(Turn(*pair) for pair in query.history), asked),
-        Path(dialog.image) if dialog.image else None,
-        system=dialog.system,
-        first_round=record.round_id,
-        alias=record.image_id if dialog.alias is None else dialog.alias,
-    )
+Choose = Callable[[str, Random], Iterator[str]]  # a question's rewordings; only the first is drawn
+_ALONE = Query(None, None, "", (), "", ())
 
 
 def reworded_copy(
-    data: Path, out: Path, settings: AttackSettings, *, share: float, seed: int, progress: Progress
+    data: Path,
+    reading: DataSettings,
+    out: Path,
+    settings: AttackSettings | SuiteSettings,
+    *,
+    share: float,
+    seed: int,
+    progress: Progress,
 ) -> tuple[int, int]:
-    """Give that share of the questions one valid edit each, where there is one. Returns how many changed, of all."""
-    total = sum(len(dialog.turns) for dialog in load(data))  # which also checks the file
-    if out.exists() and out.samefile(data):
+    """Give that share of the questions one rewording each, where there is one. Returns how many changed, of all."""
+    total = sum(len(dialog.turns) for dialog in read(data, reading, ["image"]))  # which also checks the file
+    if out.exists() and data.exists() and out.samefile(data):
         raise InputError(f"--out would overwrite {data}")
-    alone = Query(None, None, "", (), "", ())
-    candidates, random = strict(settings, "auto").candidates(alone, settings.max_changed), Random(seed)
+    choices = _by_families(settings, seed) if isinstance(settings, SuiteSettings) else _by_strict(settings)
+    random = Random(seed)
     changed: list[bool] = []
 
-    def choices(question: str) -> Iterator[str]:
-        words = candidates.sites([Utterance("question", None, question)])
-        candidates.prepare(words)
-        for word in random.sample(words, len(words)):
-            if found := candidates.of(word):
-                yield random.choice(found).text
-
     def reword(question: str) -> str:
-        text = next(choices(question), question) if random.random() < share else question
+        text = next(choices(question, random), question) if random.random() < share else question
         changed.append(text != question)
         progress(min(len(changed), total), total)
         return text
 
-    rewrite(data, out, reword)
+    rewrite(data, out, reword, reading)
     return sum(changed), len(changed)
+
+
+def _by_strict(settings: AttackSettings) -> Choose:
+    from askew.attacks.recipes import strict  # torch, which most families do not need
+
+    candidates = strict(settings, "auto").candidates(_ALONE, settings.max_changed)
+
+    def choices(question: str, random: Random) -> Iterator[str]:
+        words = candidates.sites([Utterance("question", None, question)])
+        for group in candidates.groups(random.sample(words, len(words))):
+            for word in group:
+                if found := candidates.of(word):
+                    yield random.choice(found).text
+
+    return choices
+
+
+def _by_families(settings: SuiteSettings, seed: int) -> Choose:
+    """Each family is as likely as another, however many rewordings it has."""
+    if unfit := {"option-order", "own", "written"}.intersection(settings.families):
+        raise InputError(f"a copy of a file is not reworded by {min(unfit)}; augment an audit's run folder for that")
+    families = load_families(settings, seed)
+
+    def choices(question: str, random: Random) -> Iterator[str]:
+        for family in random.sample(families, len(families)):
+            if found := family.propose([(Utterance("question", None, question), _ALONE)])[0]:
+                yield random.choice(found).text
+
+    return choices

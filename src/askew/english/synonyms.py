@@ -21,7 +21,7 @@ _PAIRS = {
         countertop>counter stairway=staircase restroom>bathroom washroom>bathroom hallway=corridor
         trashcan>garbage_can trash=garbage rubbish>garbage cellphone>mobile_phone telephone=phone
         laptop>laptop_computer remote>remote_control mic=microphone pc>computer app>application car=automobile
-        airplane=plane aeroplane>plane bicycle>bike motorcycle=motorbike taxi>cab lorry>truck tram=streetcar
+        airplane=plane aeroplane=plane bicycle>bike motorcycle=motorbike taxi>cab lorry>truck tram=streetcar
         railroad=railway freeway=highway motorway>highway store=shop crosswalk>pedestrian_crossing
         intersection>junction ocean=sea bush=shrub rock=stone daytime>day nighttime>night autumn>fall
         wintertime>winter summertime>summer sunlight=sunshine clothes=clothing apparel>clothing pants=trousers

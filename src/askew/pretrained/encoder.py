@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from askew.core.text import defuse
 from askew.pretrained.hub import choose_device, identity, pretrained
+from askew.pretrained.onednn import use_onednn
 from askew.storage.cache import Cache
 
 CHUNK = 400  # characters; encoders cut long texts off, and would not see an edit near the end
@@ -19,6 +20,7 @@ class Encoder:
         from sentence_transformers import SentenceTransformer
 
         self._model = pretrained(SentenceTransformer, name, "--encoder FOLDER", device=str(choose_device(device)))
+        use_onednn(self._model)
         self._markers = self._model.tokenizer.all_special_tokens
         self._cache = Cache("cosine", 1, identity(name))
 

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from askew.pretrained.hub import choose_device, helper, identity
+from askew.pretrained.onednn import use_onednn
 from askew.storage.cache import Cache
 
 NAME = "cross-encoder/nli-deberta-v3-base"
@@ -14,6 +15,7 @@ BATCH = 16
 class Entailment:
     def __init__(self, device: str) -> None:
         self._tokenizer, self._network = helper(NAME, "SequenceClassification", device)
+        use_onednn(self._network)
         self._cache = Cache("Entailment", 1, identity(NAME))
         labels = self._network.config.label2id
         self._order = [labels[name] for name in ("contradiction", "entailment", "neutral")]

@@ -76,6 +76,11 @@ def helper(name: str, head: str, device: str, option: str | None = None) -> tupl
     return _helpers[key]
 
 
+def forget_helpers(keep: str) -> None:
+    for key in [key for key in _helpers if key[0] != keep]:
+        del _helpers[key]
+
+
 def identity(name: str) -> str:
     """Tells two versions of a model apart, once it is loaded: by a folder's content or the hub's revision."""
     from huggingface_hub import try_to_load_from_cache

@@ -116,9 +116,9 @@ def _chosen(
 def _rejected(settings: SuiteSettings) -> Constraint | None:
     if settings.rejected is None:
         return None
-    from askew.rewording.suite_rejections import NotRejectedWording
+    from askew.rewording.constraints.rejected import NotRejected
 
-    return NotRejectedWording(settings.rejected)
+    return NotRejected(settings.rejected)
 
 
 def _drawn(

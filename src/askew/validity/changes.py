@@ -43,6 +43,14 @@ def changes(original: str, edited: str) -> list[Change]:
     return found
 
 
+def only_swaps(original: str, edited: str) -> bool:
+    """Whether all that happens is that words give way to others, each in its place."""
+    old, new = ([_key(token) for token in _content(text)] for text in (original, edited))
+    stretches = [(old[i:j], new[k:m]) for i, j, k, m in _differences(old, new)]
+    moved = {word for before, _ in stretches for word in before} & {word for _, after in stretches for word in after}
+    return not moved and all(min(map(len, pair)) == 1 and max(map(len, pair)) <= 2 for pair in stretches)
+
+
 def _content(text: str) -> list[Span]:
     return tokens(text.rstrip(" .?!"))
 

@@ -5,12 +5,14 @@ import math
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import chain, starmap
 from typing import Any
 
 from askew.core.records import Judgement
-from askew.validity.changes import Change, as_sentence, changes
-from askew.validity.evidence import Evidence, Numbers
-from askew.validity.guards import grammar_fault, meaning_fault, repetition_fault
+from askew.english.synonyms import are_synonyms
+from askew.validity.changes import CONTEXT, Change, as_sentence, changes
+from askew.validity.evidence import Evidence, Numbers, from_dictionary
+from askew.validity.guards import grammar_fault, meaning_fault, protection_fault, repetition_fault
 
 MOST_CHANGES = 12
 _REASONS = {
@@ -23,19 +25,25 @@ _SIBLINGS = '"{new}" and "{old}" are two different things of one kind'
 
 
 class Checker:
-    """Guards first, then logistic models on more and more evidence; each lets the hopeless changes go."""
+    """The word check: guards, then logistic models on more and more evidence. Each lets the hopeless changes go."""
 
     def __init__(self, device: str, weights: dict[str, Any] | None = None) -> None:
         self.evidence = Evidence(device)
         self.weights = weights or json.loads((files("askew.validity") / "weights.json").read_text())
 
-    def judge(self, pairs: Sequence[tuple[str, str]], threshold: float) -> list[Judgement]:
-        """For each original and edited text. With several changes, the confidence is the product of theirs."""
+    def judge(self, pairs: Sequence[tuple[str, str]], threshold: float, hurried: bool = False) -> list[Judgement]:
+        """For each original and edited text. With several changes, the confidence is the product of theirs.
+
+        In a hurry it also lets unlikely changes go, and so loses a few valid edits. It never passes one more.
+        """
         texts = [(as_sentence(original), as_sentence(edited)) for original, edited in pairs]
         parts = [changes(*pair) for pair in texts]
-        faults = [fault(*pair, found) for pair, found in zip(texts, parts, strict=True)]
+        faults = [
+            (self._unlikely(found, threshold) if hurried else None) or protection_fault(*raw) or fault(*pair, found)
+            for raw, pair, found in zip(pairs, texts, parts, strict=True)
+        ]
         unsettled = [change for found, why in zip(parts, faults, strict=True) if not why for change in found]
-        weighed = self._weigh(list(dict.fromkeys(unsettled)), threshold)
+        weighed = self._weigh(list(dict.fromkeys(unsettled)), threshold, hurried)
         judgements = []
         for found, why in zip(parts, faults, strict=True):
             confidence = 0 if why else round(math.prod(weighed[change][0] for change in found), 3)
@@ -48,31 +56,47 @@ class Checker:
             judgements.append(Judgement(valid=valid, confidence=confidence, reason=reason))
         return judgements
 
-    def _weigh(self, alive: list[Change], threshold: float) -> dict[Change, tuple[float, str]]:
+    def _unlikely(self, found: list[Change], threshold: float) -> str | None:
+        """Most of a search's proposals can be told from the dictionary alone, before any network reads them."""
+        screen = self.weights["screen"]
+        for change in found:
+            if change.word.text and change.substitute.text and not _listed(change):
+                logit, against = weigh(from_dictionary(change), screen)
+                if _chance(logit + screen["hurried slack"]) < threshold:
+                    return _REASONS[against].format(old=change.word.text, new=change.substitute.text)
+        return None
+
+    def _weigh(self, alive: list[Change], threshold: float, hurried: bool) -> dict[Change, tuple[float, str]]:
         """Each change's chance of being valid, and what speaks most against it."""
         known: dict[Change, Numbers] = {change: {} for change in alive}
-        weighed, logits = {}, {}
+        weighed = {}
         for gather, stage in zip(self.evidence.stages, self.weights["stages"], strict=True):
+            hopeful = []
             for change, numbers in zip(alive, gather(alive), strict=True):
                 known[change] |= numbers
-                logits[change], against = weigh(known[change], stage)
+                logit, against = weigh(known[change], stage)
                 siblings = against in ("meaning", "entailment") and known[change]["meaning: sibling"] > 0.6
                 reason = _SIBLINGS if siblings else _REASONS[against]
-                weighed[change] = (
-                    _chance(logits[change]),
-                    reason.format(old=change.word.text, new=change.substitute.text),
-                )
-            # The slack is as much as the later stages are seen to add.
-            alive = [change for change in alive if _chance(logits[change] + stage["slack"]) >= threshold]
+                weighed[change] = _chance(logit), reason.format(old=change.word.text, new=change.substitute.text)
+                # The slack is as much as the later stages are seen to add.
+                if _chance(logit + stage["hurried slack" if hurried and not _listed(change) else "slack"]) >= threshold:
+                    hopeful.append(change)
+            alive = hopeful
         return weighed
+
+
+def _listed(change: Change) -> bool:
+    return are_synonyms(change.word.text, change.substitute.text)
 
 
 def fault(original: str, edited: str, found: list[Change]) -> str | None:
     """Why a guard refuses the edit, if one does."""
     if len(found) > MOST_CHANGES:
-        return f"more than {MOST_CHANGES} places differ: this is a rewrite, which the check cannot judge"
+        return f"more than {MOST_CHANGES} places differ: this is a rewrite, which the word check cannot judge"
     faults = (meaning_fault(change) or repetition_fault(edited, change) for change in found)
-    return next(filter(None, faults), None) or grammar_fault(original, edited)
+    # Tagging a long text anew for each of its edits would take longer than all the rest.
+    sides = [(change.before, change.after) for change in found] if len(original) > 2 * CONTEXT else [(original, edited)]
+    return next(filter(None, chain(faults, starmap(grammar_fault, sides))), None)
 
 
 def weigh(numbers: Numbers, stage: dict[str, Any]) -> tuple[float, str]:

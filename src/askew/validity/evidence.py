@@ -23,7 +23,7 @@ _DEFINITE = re.compile(r"\b(the|his|her|their|its|these|those|'s)( \w+)? $", re.
 class Evidence:
     def __init__(self, device: str) -> None:
         self._encoder = load_encoder(ENCODER, device)
-        self._context, self._fluency, self._entailment = Context(device), Fluency(device), load_entailment(device)
+        self._context, self.fluency, self._entailment = Context(device), Fluency(device), load_entailment(device)
         self.stages: list[Callable[[Sequence[Change]], list[Numbers]]] = [
             self._dictionary,
             self._in_context,
@@ -35,7 +35,12 @@ class Evidence:
         sentences = self._encoder.cosines([(change.before, change.after) for change in changes])
         alone = self._encoder.cosines([(change.word.text, change.substitute.text) for change in changes])
         return [
-            _lexical(change) | {"meaning: sentence cosine": sentence, "meaning: word cosine": word}
+            from_dictionary(change)
+            | {
+                "form: other tag": _other_tag(change),
+                "meaning: sentence cosine": sentence,
+                "meaning: word cosine": word,
+            }
             for change, sentence, word in zip(changes, sentences, alone, strict=True)
         ]
 
@@ -62,7 +67,7 @@ class Evidence:
 
     def _fluent(self, changes: Sequence[Change]) -> list[Numbers]:
         texts = [text for c in changes for text in (c.after, c.before, c.substitute.text, c.word.text)]
-        values = self._fluency.log_probabilities(texts)
+        values = self.fluency.log_probabilities(texts)
         gains = [after - before for after, before in zip(values[::2], values[1::2], strict=True)]
         return [
             {"fluency: lost": min(sentence, 0), "fluency: gained": max(sentence, 0), "fluency: the word alone": word}
@@ -74,13 +79,18 @@ def _bases(word: str) -> set[str]:
     return {word, *(base for found in lemmas(word).values() for base in found)}
 
 
-def _lexical(change: Change) -> Numbers:
-    word, substitute, tagger = change.word.text, change.substitute.text, load_tagger()
-    tag, new_tag = (
-        tagger.tag_before(change.before, change.word.end),
-        tagger.tag_before(change.after, change.substitute.end),
+def _other_tag(change: Change) -> float:
+    tagger = load_tagger()
+    old, new = tagger.tag_before(change.before, change.word.end), tagger.tag_before(change.after, change.substitute.end)
+    return float(
+        coarse(old) != coarse(new) and plain_spelling(change.word.text) != plain_spelling(change.substitute.text)
     )
-    roles = readings(word.split()[-1], tag)
+
+
+def from_dictionary(change: Change) -> Numbers:
+    """What takes no network, and no tags but the original's."""
+    word, substitute = change.word.text, change.substitute.text
+    roles = readings(word.split()[-1], load_tagger().tag_before(change.before, change.word.end))
     kind = roles[0][0] if roles and wordnet.senses(word, roles[0][0]) else None
     respelt = plain_spelling(word) == plain_spelling(substitute)
     inflected = not respelt and bool(_bases(word) & _bases(substitute))
@@ -99,7 +109,6 @@ def _lexical(change: Change) -> Numbers:
         "form: inflected": inflected,
         # Number is free in "any cats?", where there is no verb for it to agree with.
         "form: free number": inflected and kind == "NOUN" and not lead & {"is", "are", "a", "an", "many"},
-        "form: other tag": not respelt and coarse(tag) != coarse(new_tag),
         "form: other inflection": not respelt and not any(has_form(substitute, *role) for role in roles),
         "fluency: phrase": not respelt and len(words(substitute.replace("-", " "))) > 1,
         "fluency: unknown word": not (respelt or lemmas(substitute) or wordnet.senses(substitute)),

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import torch
 
 from askew.pretrained.hub import helper, identity
+from askew.pretrained.onednn import use_onednn
 from askew.storage.cache import Cache
 from askew.validity.changes import Change
 
@@ -35,6 +36,7 @@ class _Network:
 
     def __init__(self, device: str) -> None:
         self._tokenizer, self._network = helper(self.name, self.head, device)
+        use_onednn(self._network)
         self._cache = Cache(self.cache_name, 1, identity(self.name))
 
     def _inputs(self, *texts: list[str], **options: Any) -> Any:

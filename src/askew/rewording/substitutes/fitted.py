@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Protocol
 
 from askew.core.text import Edit, Span, Utterance, match_case
@@ -25,12 +26,13 @@ class Source(Protocol):
 class FittedSubstitutes:
     def __init__(self, sources: Sequence[Source], tagger: Tagger) -> None:
         self._sources, self._tagger = sources, tagger
+        self.edits = lru_cache(maxsize=1024)(self._edits)  # a batch of rounds is checked ahead of its searches
 
     def prepare(self, words: Sequence[tuple[Utterance, Span]]) -> None:
         for source in self._sources:
             source.prepare(words)
 
-    def edits(self, utterance: Utterance, word: Span) -> list[Edit]:
+    def _edits(self, utterance: Utterance, word: Span) -> list[Edit]:
         sentence, original = utterance.punctuated(), word.text.lower()
         proposed = [other.lower() for source in self._sources for other in source.substitutes(sentence, word)]
         found = spellings(original) + [other for other in proposed if plain_spelling(other) == plain_spelling(original)]

@@ -1,6 +1,6 @@
 """BERT-Attack's substitutes (Li et al. 2020): what a masked language model predicts with the word in view."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -11,6 +11,7 @@ from askew.core.text import Edit, Span, Utterance
 from askew.english.forms import lemmas
 from askew.english.stop_words import STOP_WORDS
 from askew.pretrained.hub import helper, identity
+from askew.pretrained.onednn import use_onednn
 from askew.rewording.substitutes.source import replacements
 from askew.storage.cache import Cache
 
@@ -31,6 +32,7 @@ class MaskedLM:
     def __init__(self, name: str, count: int, device: str) -> None:
         self._count = count
         self._tokenizer, self._network = helper(name, "MaskedLM", device, "--masked-lm FOLDER")
+        use_onednn(self._network)
         self._pieces: list[str] = self._tokenizer.convert_ids_to_tokens(range(len(self._tokenizer)))
         self._continues = torch.tensor([piece.startswith("##") for piece in self._pieces])
         if not self._continues.any():
@@ -49,20 +51,31 @@ class MaskedLM:
     def _compute(self, places: list[Place]) -> list[list[str]]:
         sentences, found = sorted({sentence for sentence, _, _ in places}, key=lambda text: (len(text), text)), {}
         for start in range(0, len(sentences), BATCH):
-            for sentence, spans, logits in self._read(sentences[start : start + BATCH]):
-                for _, begin, end in (place for place in places if place[0] == sentence):
-                    rows = logits[[i for i, (a, b) in enumerate(spans) if a < end and begin < b]]
-                    found[sentence, begin, end] = self._predict(rows.cpu().log_softmax(-1))
+            batch = sentences[start : start + BATCH]
+            wanted = [place for place in places if place[0] in batch]
+            for place, rows in zip(wanted, self._read(batch, wanted), strict=True):
+                found[place] = self._predict(rows)
         return [found[place] for place in places]
 
     @torch.inference_mode()
-    def _read(self, sentences: list[str]) -> Iterator[tuple[str, list[list[int]], Any]]:
-        """With each token's span, and logits of tokens × vocabulary."""
+    def _read(self, sentences: list[str], places: list[Place]) -> Any:
+        """For each place, log-probabilities of its tokens × the vocabulary."""
         options = {"split_special_tokens": True, "truncation": True, "padding": True}
         inputs = self._tokenizer(sentences, return_offsets_mapping=True, return_tensors="pt", **options)
         spans = inputs.pop("offset_mapping").tolist()
-        logits = self._network(**inputs.to(self._network.device)).logits[..., : len(self._pieces)]
-        return zip(sentences, spans, logits, strict=True)
+        tokens = [
+            [(row, at) for at, (a, b) in enumerate(spans[row]) if a < end and begin < b]
+            for row, begin, end in ((sentences.index(sentence), begin, end) for sentence, begin, end in places)
+        ]
+        rows, columns = torch.tensor([token for some in tokens for token in some], dtype=torch.long).view(-1, 2).T
+
+        def only_these(_: Any, states: tuple[Any]) -> Any:
+            return states[0][rows, columns]
+
+        # The layer onto the vocabulary is a fifth of the network, and most tokens need no prediction.
+        with self._network.get_output_embeddings().register_forward_pre_hook(only_these):
+            logits = self._network(**inputs.to(self._network.device)).logits[:, : len(self._pieces)]
+        return logits.cpu().log_softmax(-1).split([len(some) for some in tokens])
 
     def _predict(self, rows: Any) -> list[str]:
         if len(rows) == 1:

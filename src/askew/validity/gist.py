@@ -1,0 +1,132 @@
+"""What a question asks, with its wording set aside."""
+
+import re
+from typing import NamedTuple
+
+from askew.core.text import words
+from askew.english.forms import lemmas
+from askew.english.stop_words import STOP_WORDS
+from askew.english.tagging import coarse, load_tagger
+from askew.english.variants import plain_spelling
+from askew.validity.phrasing import bare_sentences, request
+
+
+def _classes(groups: str) -> dict[str, str]:
+    """Words that say the same are joined by "=", and known by the first of them."""
+    return {word: group.split("=")[0] for group in groups.split() for word in group.split("=")}
+
+
+QUESTION_WORDS = _classes("what=which who=whom=whose where when why how")
+PREPOSITIONS = _classes(
+    "in=inside=within=into on=onto=upon=atop at to=toward=towards from for with of by=near=beside=next=nearby "
+    "under=below=beneath=underneath above over behind ahead around between among through across along against "
+    "before after during off out=outside up down away like=as about past beyond"
+)
+QUANTIFIERS = _classes(
+    "all every=each=everyone=everybody=everything both either neither most least=fewest more less=fewer few several "
+    "many=lot=lots=much=plenty only=just too very=really=extremely enough still always ever again already also "
+    "other=another=else same or"
+)
+MODALS = _classes("should=must=ought=shall can=could=may=might will")
+PERSONS = _classes("he=him=his=himself she=her=hers=herself my=mine=myself your=yours=yourself our they=them=their")
+_NEGATIONS = frozenset("not no never without nothing none nobody".split())
+_AUXILIARIES = frozenset("am is are was were do does did has have had would".split()) | set(MODALS)
+_PICTURE = r"(?:the|this|that) (?:photo(?:graph)?|picture|image|pic|scene|shot)"
+# Every question is about what the picture shows, so it adds nothing to say so.
+_SEEING = [
+    (rf"\b(?:does|do) {_PICTURE} (?:show|contain|include|depict|feature|have)\b", "is there"),
+    (rf"\b(?:anywhere )?(?:in|on|from) {_PICTURE}\b(?! frame| of)|\bin (?:sight|view)\b", ""),
+    (
+        r"\b(?:can|could|do) (?:you|we|i|one) (?:see|spot|make out|notice|find)\b(?! (?:through|out|in|into)\b)",
+        "is there",
+    ),
+    (r"\b(?:that )?(?:you|we) (?:can )?see\b|\bcan(?= (?:\w+ ){0,4}be (?:seen|found))|\bbe (?:seen|found)\b", ""),
+    (r"\b(?:visible|shown|pictured|depicted|present|located|situated)\b", ""),
+    (r"\b(?:is|are|am) ((?:\w+ ){0,3})going to\b(?! (?:the|an?)\b)", r"will \1"),
+    (r"\b(?:(?:looks?|seems?) like|resembles?)(?= \w)", ""),
+    (
+        r"\b(?:appears?|seems?) to(?: be)?\b|\blooks?(?= \w+$)(?! like)",
+        "",
+    ),
+    (r"\b(?:am i|are we) looking at\b", "is this"),
+    (r"\b(?:has|have) ((?:\w+ ){1,2}?[\w-]+|[\w-]+) on$", r"wearing \1"),
+    (r"\bhow many years old\b", "how old"),
+    (r"\bhow much (?:is|are) (?=the|this|that|these|it\b)", "how much cost "),
+    (r"\bdressed in\b|\b(?:has|have) on$", "wearing"),
+    (r"\bnext to\b|\bclose to\b", "beside"),
+    (r"\bin front of\b|\bahead of\b", "ahead"),
+    (r"\bon top of\b", "on"),
+    (r"\bone another\b|\beach other\b", "mutually"),
+    (r"\b(?:do (\w+ ))?(?:need|have|has) to\b", r"should \1"),
+    (r"\b(?:the |what )(?:total )?number of\b", "how many"),
+    (r"\bmost likely\b", "probably"),
+    (r"\b(which|what) one\b|\bin order(?= to)", r"\1"),
+]
+# Words that only hold a place, or that say what any answer rests on.
+_LIGHT = frozenset("kind type sort thing object item got appear seem actually exactly currently".split())
+
+
+class Gist(NamedTuple):
+    asks: frozenset[str]  # its question words; none if it takes a yes or no
+    opening: str  # the first word
+    content: list[str]  # its other words with a meaning of their own, as they are written
+    order: list[str]  # those in their base forms, with the prepositions among them
+    small: list[str]  # the remaining words
+    verbs: set[str]  # among the content words
+    past: bool
+    perfect: bool  # "has been put up" can stand for the past and for the present
+    negated: bool
+
+    def marks(self, classes: dict[str, str]) -> set[str]:
+        return {classes[word] for word in self.small if word in classes}
+
+
+def base(word: str) -> str:
+    """The shortest of its base forms, so that it is the same whatever the word's role."""
+    found = (each for bases in lemmas(word).values() for each in bases)
+    return plain_spelling(min(found, key=lambda each: (len(each), each), default=word))
+
+
+def gist(text: str) -> Gist:
+    asks: set[str] = set()
+    opening = ""
+    content, order, small, past = [], [], [], False
+    all_verbs: set[str] = set()
+    for sentence in bare_sentences(text):
+        if asked := request(sentence):
+            sentence = " ".join(asked)
+        tagged = load_tagger().tag(sentence + "?")
+        nouns = {token.word for token in tagged if coarse(token.tag) == "NOUN"}
+        verbs = [token for token in tagged if token.word in _AUXILIARIES or token.tag in ("VBD", "VBZ", "VBP")]
+        all_verbs |= {token.word for token in tagged if coarse(token.tag) == "VERB"}
+        past |= bool(verbs) and verbs[0].tag == "VBD"
+        for phrase, plain in _SEEING:
+            sentence = re.sub(phrase, plain, sentence)
+        found = [word.text for word in words(sentence)]
+        opening = opening or "".join(found[:1])
+        asks |= _question_words(found)
+        for before, word in zip(["", *found], found, strict=False):
+            if word in QUESTION_WORDS or (before == "how" and word in ("many", "much")):
+                continue
+            is_thing = word in ("can", "will", "may") and (word in nouns or before in ("the", "a", "this", "that"))
+            if not is_thing and (word in STOP_WORDS or word in PREPOSITIONS or word in QUANTIFIERS):
+                small.append(word)
+                order += [PREPOSITIONS[word]] if word in PREPOSITIONS else []
+            elif base(word) not in _LIGHT:
+                content.append(word)
+                order.append(base(word))
+    negated = sum(word in _NEGATIONS for word in small) % 2 == 1
+    perfect = bool({"has", "have"} & set(small)) and any(word != base(word) for word in all_verbs - _AUXILIARIES)
+    return Gist(frozenset(asks - {"what"} or asks), opening, content, order, small, all_verbs, past, perfect, negated)
+
+
+def _question_words(sentence: list[str]) -> set[str]:
+    """After "is" or "if", a question word opens a clause that is not asked about, as in "is he who you think"."""
+    found = set()
+    for at, word in enumerate(sentence):
+        following = sentence[at + 1 : at + 2]
+        if word == "how" and following in (["many"], ["much"]):
+            found.add(f"how {following[0]}")
+        elif word in QUESTION_WORDS and (at < 3 or sentence[0] not in _AUXILIARIES | {"if", "whether"}):
+            found.add(QUESTION_WORDS[word])
+    return found
