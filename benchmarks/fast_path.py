@@ -68,7 +68,7 @@ def search(dialogs, fast, recipe, plain):
     with profile() as profiler:
         _, whole = timed(lambda: [fast.pruner.bounds(*arguments) for arguments in last])
     events = profiler.key_averages()
-    products = sum(event.self_cpu_time_total for event in events if event.key.endswith("mm")) / 1e6
+    products = sum(e.self_cpu_time_total for e in events if e.key.endswith(("mm", "_linear_pointwise"))) / 1e6
     each = sum(seconds) / queries
     print(f"{recipe}, pruned: {each:.3f} s for each of {queries} queries, {plain / each:.0f} times faster")
     print(f"  {products / whole:.0%} of its time is in matrix products, attention aside")

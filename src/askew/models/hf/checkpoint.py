@@ -88,9 +88,9 @@ class Checkpoint:
 
         def read(path: str, **_: Any) -> Any:
             found = find_adapter_config_file(path)
-            return found and json.loads(Path(found).read_bytes())
+            return found and dict(json.loads(Path(found).read_bytes()))
 
-        if not (adapter := pretrained(read, self._name, OPTION)):
+        if (adapter := pretrained(read, self._name, OPTION)) is None:
             return None
         _require("peft", f"hf:{self._name} is an adapter, which")
         if not (base := adapter.get("base_model_name_or_path")):

@@ -15,7 +15,7 @@ class CopiedPasses:
     def score(self, queries: list[Query]) -> list[list[list[float]]]:
         asked = [query for query in queries for _ in query.options]
         chats = [self._template.finished(query, option) for query in queries for option in query.options]
-        found = {}
+        found: dict[int, list[float]] = {}
         with self._prefix.guarded():
             room = max(len(answer) for _, answer in chats)
             for rests in self._prefix.by_photo(asked, [prompt for prompt, _ in chats], room):
@@ -24,7 +24,7 @@ class CopiedPasses:
         return [[next(rows) for _ in query.options] for query in queries]
 
     def write(self, queries: list[Query], most: int) -> list[Written]:
-        found = {}
+        found: dict[int, Written] = {}
         with self._prefix.guarded():
             for rests in self._prefix.by_photo(queries, [self._template.prompt(query) for query in queries], most):
                 found |= {n: self._write(rest, most) for n, rest in rests.items()}

@@ -62,9 +62,10 @@ class TreePasses:
             }
 
     def _score(self, queries: list[Query]) -> list[list[list[float]]]:
-        found = {}
+        found: dict[int, list[list[float]]] = {}
         for rows in self._answered(queries):
-            chats, known = list(dict.fromkeys(chat for row in rows.values() for chat in row)), {}
+            chats = list(dict.fromkeys(chat for row in rows.values() for chat in row))
+            known: dict[Answered, list[float]] = {}
             # Every node pays for attention to the whole tree, so a tree is only a few times the size of a prompt.
             size = min(self._most, max(512, 4 * max(len(chat.prompt) for chat in chats)))
             for numbers in in_groups([prompt + answer[:-1] for prompt, answer in chats], size):
@@ -76,7 +77,8 @@ class TreePasses:
         return [found[n] for n in range(len(queries))]
 
     def _bounds(self, queries: list[Query], defended: str, likely: Sequence[str]) -> list[list[float]]:
-        options, found = queries[0].options, {}
+        options = queries[0].options
+        found: dict[int, list[float]] = {}
         first = [options.index(option) for option in (defended, *likely)]
         rivals = [at for at, option in enumerate(options) if option != defended]
         for rows in self._answered(queries):
@@ -93,7 +95,7 @@ class TreePasses:
         return [found[n] for n in range(len(queries))]
 
     def _write(self, queries: list[Query], most: int) -> list[Written]:
-        found = {}
+        found: dict[int, Written] = {}
         for rests in self._prefix.by_photo(queries, [self._template.prompt(query) for query in queries], most):
             answers = {rest: Written([], []) for rest in rests.values()}
             # Answers that outgrow their tree go on in new trees, with fewer in each.
