@@ -4,7 +4,8 @@ python benchmarks/textattack_speed.py ../shared PYTHON_WITH_TEXTATTACK [ROUNDS]
 
 askew runs twice, each time in a new process and a new folder: from an empty cache, and then with the substitutes
 and similarities that the first run left there. The model's scores are never cached. Loading is left out on both
-sides; askew's time includes writing its summary and report.
+sides; askew's time includes writing its summary and report. TextAttack does not ask whether a flip is harmful, so
+askew leaves that to the rule, and loads no network for it.
 """
 
 import json
@@ -27,7 +28,7 @@ def attack(shared, rounds, out):
     dialogs, model = askew.load(shared / "visdial/val.json"), askew.load_model(f"{shared}/reference/ranker.py:score")
     started = time.perf_counter() - model.load_seconds
     run = askew.attack(
-        dialogs, model, out=out, recipe="bert-attack", limit=rounds, tuning=askew.Tuning(**PEERS_SETTINGS)
+        dialogs, model, out=out, recipe="bert-attack", judge="rule", limit=rounds, tuning=askew.Tuning(**PEERS_SETTINGS)
     )
     return time.perf_counter() - started - run.summary["seconds"]["load"]
 

@@ -20,7 +20,7 @@ class Encoder:
         from sentence_transformers import SentenceTransformer
 
         self._model = pretrained(SentenceTransformer, name, "--encoder FOLDER", device=str(choose_device(device)))
-        use_onednn(self._model)
+        use_onednn(self._model, rearrange=True)
         self._markers = self._model.tokenizer.all_special_tokens
         self._cache = Cache("cosine", 1, identity(name))
 

@@ -3,19 +3,26 @@
 from functools import partial
 from typing import Any
 
+ROWS = 64  # the number of tokens that rearranged weights are tuned for
 
-def use_onednn(network: Any) -> None:
+
+def use_onednn(network: Any, rearrange: bool = False) -> None:
     """Send the linear layers through the operator that `torch.compile` uses. Results differ only by rounding.
 
-    The weights stay where they are, in their file: rearranging them would be a little quicker, but needs a second copy.
+    Rearranging the weights once makes a pass over few tokens quicker still, but takes the memory for a second copy.
     """
     import torch
 
     x86 = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
     for layer in network.modules() if x86 else ():
-        if type(layer) is torch.nn.Linear and layer.weight.is_cpu and layer.weight.dtype == torch.float32:
-            layer.forward = partial(_product, torch.ops.mkldnn._linear_pointwise, layer)
+        is_plain = type(layer) is torch.nn.Linear and (rearrange or "forward" not in vars(layer))
+        if is_plain and layer.weight.is_cpu and layer.weight.dtype == torch.float32:
+            weight = layer.weight.detach()
+            weight = torch.ops.mkldnn._reorder_linear_weight(weight, ROWS) if rearrange else weight
+            layer.forward = partial(_product, weight, layer.bias)
 
 
-def _product(operator: Any, layer: Any, states: Any) -> Any:
-    return operator(states, layer.weight, layer.bias, "none", [], "")
+def _product(weight: Any, bias: Any, states: Any) -> Any:
+    import torch
+
+    return torch.ops.mkldnn._linear_pointwise(states, weight, bias, "none", [], "")

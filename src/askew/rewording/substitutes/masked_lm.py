@@ -32,7 +32,7 @@ class MaskedLM:
     def __init__(self, name: str, count: int, device: str) -> None:
         self._count = count
         self._tokenizer, self._network = helper(name, "MaskedLM", device, "--masked-lm FOLDER")
-        use_onednn(self._network)
+        use_onednn(self._network, rearrange=True)
         self._pieces: list[str] = self._tokenizer.convert_ids_to_tokens(range(len(self._tokenizer)))
         self._continues = torch.tensor([piece.startswith("##") for piece in self._pieces])
         if not self._continues.any():
