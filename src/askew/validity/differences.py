@@ -1,15 +1,17 @@
 """The ways in which a rewrite asks something else. An entailment model overlooks most of them."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from askew.english.meanings import Relation, is_colour, is_number
 from askew.validity.content import ASKED_FOR, MEASURES, lacking, without_links
-from askew.validity.gist import MODALS, PERSONS, PREPOSITIONS, QUANTIFIERS, Gist, base
+from askew.validity.gist import MODALS, PERSONS, PREPOSITIONS, QUANTIFIERS, Gist, base, classes
 from askew.validity.guards import OPPOSITE
 
 _SIDES = frozenset("left right top bottom first second third last".split())
 _LOOSE = frozenset("in on at to from for with of by like about out up".split())  # they often only serve a verb
 _OPTIONAL = frozenset("of by at to in".split())
+_ROLES = classes("a=an the am=is=are do=does has=have here there")
 _MARKS = {"quantifier": QUANTIFIERS, "modal": MODALS, "person": PERSONS, "preposition": PREPOSITIONS}
 
 
@@ -27,6 +29,8 @@ def differences(old: Gist, new: Gist) -> Iterator[str]:
         last = one.order[-1] if one.order and one.small[-1:] == one.order[-1:] else None
         if one.asks and last in other.order and last not in ("of", other.opening, other.order[-1]):
             yield f'"{last}" now joins other things'
+    if old.content == new.content:
+        yield from _one_small_word(old.small, new.small)
     yield from _part("drops", dropped, added, old, new)
     yield from _part("adds", added, dropped, new, old)
 
@@ -48,10 +52,12 @@ def _small_words(old: Gist, new: Gist, drops: bool, adds: bool) -> Iterator[str]
     """A word that is lost may live on in a new content word, as "over" does in "cover"."""
     if old.negated != new.negated:
         yield "a negation is added or dropped"
+    if old.identifies != new.identifies and {"there", "have", "has"} & set((new if old.identifies else old).small):
+        yield "one asks what a thing is, and the other whether it is there"
     if old.past != new.past and not (old.perfect or new.perfect):
         yield "it changes the tense"
-    for kind, classes in _MARKS.items():
-        lost, gained = old.marks(classes) - new.marks(classes), new.marks(classes) - old.marks(classes)
+    for kind, among in _MARKS.items():
+        lost, gained = old.marks(among) - new.marks(among), new.marks(among) - old.marks(among)
         if kind == "preposition":
             # "Does the room have a lamp" is "is there a lamp in the room".
             if drops or adds or {"have", "has", "'s"} & {*old.small, *new.small} or _reordered(old, new, lost, gained):
@@ -62,6 +68,15 @@ def _small_words(old: Gist, new: Gist, drops: bool, adds: bool) -> Iterator[str]
             yield f'it changes a {kind}: "{min(gained)}" for "{min(lost)}"'
         elif kind != "person" and ((lost and not adds) or (gained and not drops)):
             yield f'it {"drops" if lost else "adds"} a {kind}: "{min(lost or gained)}"'
+
+
+def _one_small_word(old: list[str], new: list[str]) -> Iterator[str]:
+    """With all else as it was, an article or auxiliary cannot go or change without harm."""
+    lost, gained = list((Counter(old) - Counter(new)).elements()), list((Counter(new) - Counter(old)).elements())
+    if len(lost) == 1 and not gained and lost[0] in ("a", "an", "the"):
+        yield f'ungrammatical: "{lost[0]}" is missing'
+    if len(lost) == len(gained) == 1 and len({_ROLES.get(word) for word in lost + gained} - {None}) == 2:
+        yield f'"{gained[0]}" for "{lost[0]}" changes a function word'
 
 
 def _reordered(old: Gist, new: Gist, lost: set[str], gained: set[str]) -> bool:

@@ -11,27 +11,31 @@ from askew.english.variants import plain_spelling
 from askew.validity.phrasing import bare_sentences, request
 
 
-def _classes(groups: str) -> dict[str, str]:
+def classes(groups: str) -> dict[str, str]:
     """Words that say the same are joined by "=", and known by the first of them."""
     return {word: group.split("=")[0] for group in groups.split() for word in group.split("=")}
 
 
-QUESTION_WORDS = _classes("what=which who=whom=whose where when why how")
-PREPOSITIONS = _classes(
+QUESTION_WORDS = classes("what=which who=whom=whose where when why how")
+PREPOSITIONS = classes(
     "in=inside=within=into on=onto=upon=atop at to=toward=towards from for with of by=near=beside=next=nearby "
     "under=below=beneath=underneath above over behind ahead around between among through across along against "
     "before after during off out=outside up down away like=as about past beyond"
 )
-QUANTIFIERS = _classes(
+QUANTIFIERS = classes(
     "all every=each=everyone=everybody=everything both either neither most least=fewest more less=fewer few several "
     "many=lot=lots=much=plenty only=just too very=really=extremely enough still always ever again already also "
     "other=another=else same or"
 )
-MODALS = _classes("should=must=ought=shall can=could=may=might will")
-PERSONS = _classes("he=him=his=himself she=her=hers=herself my=mine=myself your=yours=yourself our they=them=their")
+MODALS = classes("should=must=ought=shall can=could=may=might will would")
+PERSONS = classes(
+    "he=him=his=himself she=her=hers=herself my=mine=myself your=yours=yourself our they=them=their "
+    "it=its someone=somebody=anyone=anybody something=anything"
+)
 _NEGATIONS = frozenset("not no never without nothing none nobody".split())
-_AUXILIARIES = frozenset("am is are was were do does did has have had would".split()) | set(MODALS)
+_AUXILIARIES = frozenset("am is are was were do does did has have had".split()) | set(MODALS)
 _PICTURE = r"(?:the|this|that) (?:photo(?:graph)?|picture|image|pic|scene|shot)"
+_IDENTIFIES = re.compile(r"\b(?:is (?:it|this|that)|(?:it|this|that) is) an?\b")
 # Every question is about what the picture shows, so it adds nothing to say so.
 _SEEING = [
     (rf"\b(?:does|do) {_PICTURE} (?:show|contain|include|depict|feature|have)\b", "is there"),
@@ -53,6 +57,7 @@ _SEEING = [
     (r"\bhow many years old\b", "how old"),
     (r"\bhow much (?:is|are) (?=the|this|that|these|it\b)", "how much cost "),
     (r"\bdressed in\b|\b(?:has|have) on$", "wearing"),
+    (r"\b(?:kind|type|sort)s? of\b|(?:(?<=what )|(?<=which ))(?:kind|type|sort)s?\b", ""),
     (r"\bnext to\b|\bclose to\b", "beside"),
     (r"\bin front of\b|\bahead of\b", "ahead"),
     (r"\bon top of\b", "on"),
@@ -63,7 +68,7 @@ _SEEING = [
     (r"\b(which|what) one\b|\bin order(?= to)", r"\1"),
 ]
 # Words that only hold a place, or that say what any answer rests on.
-_LIGHT = frozenset("kind type sort thing object item got appear seem actually exactly currently".split())
+_LIGHT = frozenset("thing object item got appear seem actually exactly currently".split())
 
 
 class Gist(NamedTuple):
@@ -76,9 +81,10 @@ class Gist(NamedTuple):
     past: bool
     perfect: bool  # "has been put up" can stand for the past and for the present
     negated: bool
+    identifies: bool  # "is it a dog", which is not "is there a dog"
 
-    def marks(self, classes: dict[str, str]) -> set[str]:
-        return {classes[word] for word in self.small if word in classes}
+    def marks(self, among: dict[str, str]) -> set[str]:
+        return {among[word] for word in self.small if word in among}
 
 
 def base(word: str) -> str:
@@ -117,7 +123,19 @@ def gist(text: str) -> Gist:
                 order.append(base(word))
     negated = sum(word in _NEGATIONS for word in small) % 2 == 1
     perfect = bool({"has", "have"} & set(small)) and any(word != base(word) for word in all_verbs - _AUXILIARIES)
-    return Gist(frozenset(asks - {"what"} or asks), opening, content, order, small, all_verbs, past, perfect, negated)
+    identifies = any(_IDENTIFIES.search(sentence) for sentence in bare_sentences(text))
+    return Gist(
+        frozenset(asks - {"what"} or asks),
+        opening,
+        content,
+        order,
+        small,
+        all_verbs,
+        past,
+        perfect,
+        negated,
+        identifies,
+    )
 
 
 def _question_words(sentence: list[str]) -> set[str]:

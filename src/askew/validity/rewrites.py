@@ -13,6 +13,7 @@ from askew.english.meanings import Relation
 from askew.english.sentences import parts
 from askew.english.stop_words import STOP_WORDS
 from askew.english.tagging import load_tagger
+from askew.english.variants import plain_spelling
 from askew.pretrained.entailment import load_entailment
 from askew.validity.changes import as_sentence, changes, only_swaps
 from askew.validity.checker import load_checker
@@ -136,7 +137,8 @@ def _read(original: str, edited: str) -> _Rewrite | str:
         (_swapped(before, word, other), VERB_CONFIDENCE if word in old.verbs else SWAP_CONFIDENCE)
         for word, other in _counterparts(old, new)
     )
-    return _Rewrite(before, after, swaps, set(old.content) == set(new.content), old.order == new.order)
+    same_words = set(map(plain_spelling, old.content)) == set(map(plain_spelling, new.content))
+    return _Rewrite(before, after, swaps, same_words, same_words and old.order == new.order)
 
 
 def _counterparts(old: Gist, new: Gist) -> Iterator[Pair]:
