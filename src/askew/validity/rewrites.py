@@ -72,7 +72,7 @@ class RewriteChecker:
         return judgements
 
     def _swap_faults(self, rewrites: list[_Rewrite]) -> dict[_Rewrite, str]:
-        faults = {}
+        faults: dict[_Rewrite, str] = {}
         for needed in (SWAP_CONFIDENCE, VERB_CONFIDENCE):
             swaps = [(each, text) for each in rewrites for text, confidence in each.swaps if confidence == needed]
             verdicts = self._words.judge([(each.before, text) for each, text in swaps], needed)
