@@ -15,6 +15,7 @@ from askew.core.records import Record, Variant
 from askew.core.text import printable
 
 MOST_EXAMPLES, MOST_FAMILIES, LONGEST = 10, 20, 200  # a comment on a pull request holds 65,536 characters
+PAGE = "the run's page"
 
 
 def verdict_as_markdown(name: str, checks: Sequence[Check]) -> str:
@@ -40,7 +41,7 @@ def figures_as_markdown(result: Result) -> str:
         found_families = families(result.records)
         rows = [[_quoted(name), *_cells(family.lost)] for name, family in found_families.items() if family.lost.of]
         text += _table(["Family", "Rewordings that lost a right answer", "Share", "95% interval"], rows[:MOST_FAMILIES])
-        text += _more(len(rows) - MOST_FAMILIES)
+        text += _more(len(rows) - MOST_FAMILIES, PAGE)
     return text
 
 
@@ -69,12 +70,12 @@ def examples_as_markdown(result: Result, baseline: Result | None) -> str:
             return ""
     if not count and baseline is None:
         return ""
-    shown = list(islice(rows, MOST_EXAMPLES))
-    return f"{title}\n\n{_table(['Dialog, round', 'Wording', *header], shown)}{_more(count - len(shown))}"
+    shown, where = list(islice(rows, MOST_EXAMPLES)), "the page of `askew report BASELINE RUN`" if baseline else PAGE
+    return f"{title}\n\n{_table(['Dialog, round', 'Wording', *header], shown)}{_more(count - len(shown), where)}"
 
 
-def _more(left_out: int) -> str:
-    return f"{left_out:,} more are in the run's report.html.\n\n" if left_out > 0 else ""
+def _more(left_out: int, where: str) -> str:
+    return f"{left_out:,} more are on {where}.\n\n" if left_out > 0 else ""
 
 
 def _place(record: Record) -> str:
