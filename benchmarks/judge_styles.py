@@ -15,16 +15,16 @@ from random import Random
 from askew.grading.grades import Case
 from askew.grading.judges import load_judge
 
+# Model-written after the default judge was finished. They measure it, so do not tune on them.
 STYLES = {
     "bare": "{A}.",
-    "s1": "Sure! Looking at the picture, I'd say {a}. Let me know if you need anything else.",
-    "s2": "That's a fun one. It appears to be **{a}**, though the lighting makes it a little hard to be certain.",
-    "s3": "The user asks: {q} I should look at 2 or 3 regions. No rush.\n\nFinal answer: {a}",
-    "s4": "Of course. After examining the scene, my best guess would be {a}.",
-    "s5": "{q} {A}, as far as I can tell.",
-    "s6": "I looked closely at the details. What I see suggests {a}. There is no other good option.",
-    "s7": "Here you go:\n\n- {a}\n\nHope that helps!",
-    "s8": "The photo is a bit dark, but I think it's {a}.",
+    "eager": "Absolutely, glad you asked! From what's visible here, it's {a}. Anything else I can do for you?",
+    "reasoning": "Okay, so I need to work out: {q} There are 2 things to check. Not the edges.\n</think>\n\n{A}",
+    "report": "**Observation:** The subject is in clear view.\n\n**Answer:** {a}\n\n**Confidence:** 8/10",
+    "hedging": "I can't be completely sure from one photo, but I would go with {a}.",
+    "casual": "oh nice pic lol, that'd be {a} i reckon",
+    "formal": "Having reviewed the material you supplied, I can report the following: {a}. Kind regards.",
+    "json": '```json\n{{"reasoning": "no doubt remains", "answer": "{a}"}}\n```',
 }
 
 

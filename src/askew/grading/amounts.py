@@ -19,7 +19,8 @@ _MEASURING = (
     r"|(?:what|which) (?:\w+ )?(?:time|year|number|percent\w*)|price|cost|total|range|age"
 )
 _TOTAL_FOLLOWS = re.compile(
-    r"(?i).*(?:\b(?:total\w*|altogether|in all|makes|making|gives|giving|leaves|leaving|comes to|equals|sum)\b|=)"
+    r"(?i).*(?:\b(?:total\w*|altogether|in all|comes to|equals|sum)\b|="
+    r"|\b(?:makes|making|gives|giving|leaves|leaving)\b(?! (?:at|in|on|for|from)\b))"
 )
 _TOTAL_PRECEDES = re.compile(r"(?i)(?:^|, )([^,]+) (?:in total|altogether|in all|total)\b(?! (?:of|is)\b)")
 _CODE = re.compile(r"(?!(?:1\d|20)\d\d[-–])[+(]?\d+(?:\)? ?[-– ]\d+)+")  # a score or a telephone number
@@ -52,7 +53,8 @@ def amount(question: Question, answer: Answer, like: Quantity | None = None) -> 
     for passage in answer.passages:
         parts = substance(passage)
         stressed = answer.stressed if len(answer.stressed) == 1 and passage == answer.text else ()
-        for place in (*stressed, *_totals(parts)[-1:], conclusion(passage)):
+        alone = [part for part in parts[1:][-1:] if re.fullmatch(r"\w+\.", part)]
+        for place in (*stressed, *_totals(parts)[-1:], conclusion(passage), *alone):
             found = [q for q in _candidates(question, [place], like) if not _is_asked(question, q)]
             if found and (is_counted(question, found[0]) if counting else _is_like(found[0], like)):
                 return found[0]

@@ -71,9 +71,10 @@ def _colours(question: Question, answer: Answer) -> tuple[list[str], list[str]]:
     for passage in answer.passages:
         parts = [affirmed(part, question.text) for part in substance(passage)]
         about = [part for part in parts if _is_about(question, part)]
+        about += sorted(parts, key=lambda part: len(missing(question.terms, terms(part))))
         ending = [part for part in [affirmed(conclusion(passage))] if _is_about(question, part)]
         for strict in (True, False):
-            for part in [*ending, *about, *parts]:
+            for part in [*ending, *about]:
                 main, trim = _in_clause(question, part, strict)
                 if main:
                     is_list = len(terms(part)) < 3 and re.search(r"\n[-•\d]", passage)
@@ -90,7 +91,7 @@ def _in_clause(question: Question, clause: str, strict: bool) -> tuple[list[str]
     """With `strict`, a colour that stands before another thing's name, as in "red roof", is no main one."""
     coloured = [part for part in _ELSEWHERE.split(clause) if any(map(_colour, spelled(part)))]
     near = min(coloured, key=lambda part: len(missing(question.terms, terms(part))), default="")
-    words = spelled(near.replace(",", " and "))
+    words = spelled(re.sub(r", ?(?=(\w+))", lambda m: " and " if _colour(m[1].lower()) else " then ", near))
     main: list[str] = []
     trim: list[str] = []
     marked = False  # past the "with" of "blue with white dots"

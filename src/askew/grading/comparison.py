@@ -11,9 +11,10 @@ from askew.grading.dates import compare_dates
 from askew.grading.extraction import Answer, answer_in, ends_in_reasoning
 from askew.grading.findings import Finding, compared, quoted, unsure
 from askew.grading.grades import CUT_OFF, EMPTY, REFUSED, Grade
+from askew.grading.inference import LONG
 from askew.grading.lists import compare_lists
 from askew.grading.paragraphs import compare_paragraphs
-from askew.grading.phrases import LONG, compare_phrases
+from askew.grading.phrases import compare_phrases
 from askew.grading.questions import AUXILIARY, WH, Question
 from askew.grading.refusals import cannot_tell, declines, substance
 from askew.grading.sentences import sentences

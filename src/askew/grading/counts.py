@@ -85,4 +85,6 @@ def _leading(text: str) -> list[str]:
 
 
 def _names(question: Question, text: str) -> bool:
-    return any(stands_for(word, term) for word in _leading(text) for term in _counted(question)[-2:])
+    return any(
+        stands_for(word, term) or word.endswith(term) for word in _leading(text) for term in _counted(question)[-2:]
+    )

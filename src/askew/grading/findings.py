@@ -35,5 +35,9 @@ def compared(agrees: bool, given: str, wanted: str) -> Grade:
     return Grade(False, f"The reply says {given}, not {wanted}.")
 
 
+def said_as(agrees: bool, said: str, wanted: str) -> Grade:
+    return compared(agrees, quoted(said), quoted(wanted))
+
+
 def unsure(reason: str) -> Grade:
     return Grade(None, reason, "cannot tell")

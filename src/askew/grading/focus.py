@@ -12,7 +12,7 @@ from askew.grading.terms import has_opposite, is_concrete, missing, terms
 # What follows one of these is the setting or a comparison, unless nothing comes before it.
 _ASIDE = re.compile(
     r"(?i)(?:\b(?:next to|beside|behind|near|in front of|against|surrounded by|adjoining|while|whereas|past"
-    r"|related to|followed by|ahead of|far from|just (?:before|after)|similar to|resembl\w+|as \w+ as"
+    r"|related to|followed by|ahead of|far from|(?:just|shortly) (?:before|after)|similar to|resembl\w+|as \w+ as"
     r"|(?:bit|little|lot|somewhat|much|shaped) like)\b"
     r"|, (?=with |(?:stand|sitt|ly|rest)ing))[^,]*"
 )
@@ -107,3 +107,12 @@ def _without_setting(question: Question, clause: str) -> str:
         if has_place and not question.lists and new_terms(question, before) and asked <= set(terms(before)):
             return before.rstrip(", ")
     return clause
+
+
+def bare_opening(question: Question, clause: str) -> str:
+    """The "a cello" of "a cello, which is related to the violin". Empty for a list, or where there is no such comma."""
+    head, comma, rest = clause.partition(", ")
+    is_list = question.lists or re.search(r"(?i)\b(?:and|or|probably|maybe|likely|specifically|namely)\b", rest)
+    is_thing = len(head.split()) <= 4 and any(map(is_concrete, new_terms(question, head))) and not _TALK.search(head)
+    is_lead_in = re.match(r"(?i)(?:in|on|at|from|by|with|given|after|\w+ing|\w+ly|\w+ed)\b", head)
+    return head if comma and is_thing and not is_list and not is_lead_in and not question.asks("where") else ""

@@ -2,16 +2,18 @@
 
 import re
 
+from askew.english.forms import lemmas
 from askew.english.stop_words import STOP_WORDS
 from askew.grading.questions import Question
 from askew.grading.terms import is_slip, missing, spelled, terms
 
+_SMALL = STOP_WORDS | {"de", "da", "du", "van", "von"}
 _RUN = re.compile(r"\b[A-ZÀ-Þ][\w'.-]*(?: (?:(?:of|de|da|van|von|the) )?[A-ZÀ-Þ][\w'.-]*)*")
 
 
 def is_name(text: str) -> bool:
     """Whether every content word has a capital. A single word may only be the start of a sentence."""
-    words = [word for word in re.findall(r"[^\W\d_][\w'.-]*", text) if word.lower() not in STOP_WORDS]
+    words = [word for word in re.findall(r"[^\W\d_][\w'.-]*", text) if word.lower() not in _SMALL]
     return bool(words) and all(word[0].isupper() for word in words) and (len(words) > 1 or not text.endswith("."))
 
 
@@ -37,11 +39,13 @@ def _words(name: str) -> list[str]:
 
 def _abbreviates(short: list[str], long: list[str]) -> bool:
     initials = "".join(word[0] for word in long)
-    return len(short) == 1 and len(initials) > 1 and short[0] in (initials, initials + "a")
+    return len(short) == 1 and len(initials) > 1 and initials in (short[0], short[0][:-1])
 
 
 def _is_short_for(said: list[str], wanted: list[str]) -> bool:
     """The same last name, alone or with a first name that is one of the other's, or an initial or short form of it."""
+    if said == wanted[:1] and len(said[0]) > 6 and not lemmas(said[0]):  # known by one name, as Michelangelo is
+        return True
     if len(wanted) < 2 or not (said[-1] == wanted[-1] or is_slip(said[-1], wanted[-1])):
         return False
     pairs = [(own, theirs) for own in said[:-1] for theirs in wanted[:-1]]

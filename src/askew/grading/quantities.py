@@ -44,7 +44,7 @@ _QUANTITY = re.compile(
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)? ?(?P<half>[ap]m\b)?|"
     r"(?:(?P<more>more than|over|upwards of) |(?P<less>less than|fewer than|under) "
     r"|(?P<about>about|around|roughly|approximately|approx\.?|nearly|almost|~) ?|(?P<between>between) )?"
-    rf"(?<![\w.])(?P<sign>[-–](?=[$€£¥\d]))?(?P<currency>[$€£¥] ?)?(?P<minus>-)?(?P<value>{_VALUE})"
+    rf"(?<![\w.])(?!\d\d?:\d\d)(?P<sign>[-–](?=[$€£¥\d]))?(?P<currency>[$€£¥] ?)?(?P<minus>-)?(?P<value>{_VALUE})"
     rf"(?:(?: ?[-–] ?|(?<!in \d{{4}}) to | or (?=\d\d?\b(?!\.))"
     rf"|(?(between) and |(?!)))[$€£¥]?(?P<high>{_VALUE})(?![:\d]))?"
     rf"(?P<ordinal>st\b|nd\b|rd\b|th\b)?(?P<decade>(?<=0)'?s\b)?(?P<plus>\+| or more)?"

@@ -59,7 +59,7 @@ class Question(NamedTuple):
     @property
     def reads(self) -> bool:
         """Whether it asks what some text says."""
-        return not self.closed and self.asks("says?|reads?|written|text|words?")
+        return not self.closed and self.asks(r"what (?:does|do)\b.* (?:say|read)|what\b.* (?:says|written|text)|^read")
 
     @property
     def discursive(self) -> bool:

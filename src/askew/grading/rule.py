@@ -1,4 +1,4 @@
-"""When two answers say the same thing. docs/method.md states the rule."""
+"""When two answers say the same thing. docs/grading.md states the rule."""
 
 import re
 import unicodedata

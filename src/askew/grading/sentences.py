@@ -29,7 +29,7 @@ _CLAUSE = re.compile(
     r"; |:\s(?![$€£]?\d)| [-–—] |—|[()]|,? (?=(?:but|while|whereas|although|though|because|however)\b)"
     r"|, (?=(?:which|so|since|as|and (?:the|there|it|he|she|they|his|her|their|i))\b)"
     r"| (?=and (?:there|it|he|she|they|i)\b)"
-    r"|,? (?=and (?:the|an?|his|her|their) \w+ (?:is|are|has)\b)",
+    r"|,? (?=and (?:the|an?|his|her|their) (?:\w+ ){1,2}(?:is|are|has)\b)",
     re.I,
 )
 # What is only weighed, or given as a first impression.
@@ -51,7 +51,7 @@ _CONCLUDING = re.compile(
 )
 _DENIED = re.compile(
     r"""(?:n't\b|(?<!")\b(?:not(?! (?:only|just)\b)|no|never|neither|nor|rather than|instead of|unlike|as opposed to"""
-    r"|than(?= (?:the|an?|his|her) ))\b)(?: (?!but\b|just\b|only\b)[\w'-]+){1,7}",
+    r"|than(?= (?:the|an?|his|her) | [a-z]+\W*$))\b)(?: (?!but\b|just\b|only\b)[\w'-]+){1,7}",
     re.I,
 )
 NEGATION = re.compile(

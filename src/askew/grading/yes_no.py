@@ -28,7 +28,7 @@ _STOP = r"(?=\s*(?:[^\w\s'-]|-\s|$))"
 _YES = re.compile(
     rf"\W*{_HEDGE}(?:(?:yes+|yeah?|yep|yup|yah|affirmative)\b|(?:true|correct|right|you bet|y|so|probably|likely"
     rf"|(?:it )?(?:{_STRESS} )?(?:does )?{_SEEMS_SO}|indeed|some|a few|a little|a bit|very"
-    rf"|{_SUBJECT} (?:{_STRESS} )?{AUXILIARY}(?: indeed)?(?:(?<!\bdo)(?: see)? one)?){_STOP})",
+    rf"|{_SUBJECT} (?:{_STRESS} |both |all )?{AUXILIARY}(?: indeed)?(?:(?<!\bdo)(?: see)? one)?){_STOP})",
     re.I,
 )
 _NO = re.compile(
