@@ -77,6 +77,8 @@ direct-question | Tell me if the door is open. | Is the door open?
 fragment-there | any trees | are there any trees
 fragment-there | how many mugs on the shelf | how many mugs are there on the shelf
 fragment-see | any trees | can you see any trees
+fragment-how | How to open this? | How do I open this?
+tell-request | Using the table, what is the total? | Using the table, tell me the total.
 fragment-is-it | day or night | is it day or night
 lead-in-could-you | is it wet | could you tell me whether it is wet
 lead-in-tell-me | How do I open this? | Tell me how to open this.
@@ -137,6 +139,8 @@ def test_the_verb_goes_after_the_whole_subject(text, clause):
         "what words are wirtten on the wall",
         "what tissue is stained pink",
         "what is green",
+        "Describe it in detail.What is he holding?",
+        "How to I make it at home?",
         "is this bread gluten free",
         "is that beer or soda in the bottle",
         "isn't it wet",  # a yes would change its meaning

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from askew.english.parsing.phrases import head, plural, split_place
 from askew.english.parsing.things import is_visible
-from askew.english.parsing.words import Phrase, has_any, lower, word_set
+from askew.english.parsing.words import QUESTION_WORDS, Phrase, has_any, lower, word_set
 from askew.english.wordnet import senses
 from askew.rewording.families.form.draft import Draft, question
 from askew.rewording.families.form.places import is_open_place
@@ -18,6 +18,9 @@ def completed(words: Phrase) -> Iterator[Draft]:
     choices = lower(words).split(" or ")
     if len(choices) <= 2 and all(choice in _CONDITIONS for choice in choices):
         yield question("fragment-is-it", "is it", words)
+    is_how_to = lower(words[:2]) == "how to" and len(words) > 3 and words[2].can_be("verb")
+    if is_how_to and not has_any(words[2:], QUESTION_WORDS | {"you", "your"}):
+        yield question("fragment-how", "how do I", words[2:])
     is_count = lower(words[:2]) == "how many"
     thing, place = split_place(words[2:] if is_count else words) or ((), ())
     if not thing or has_any(thing, _NO_THING) or not head(thing).can_be("noun") or plural(thing) is None:

@@ -17,6 +17,7 @@ _SETTING = re.compile(
 _COMPARES = word_set("than and or between as from") | {"compared to", "compared with"}
 # A question that ends in one of these needs its place: "is there anything in the photo".
 _NEEDS_PLACE = word_set("anywhere anything else there located placed is are appear appears included")
+_OPENS_SETTING = word_set("using given assuming considering") | {"according to", "based on"}
 _OPENS_CLAUSE = SUBORDINATORS | {"that"}
 _OTHER_PRONOUNS = word_set("it its he him his she her they them their this that these those all both each")
 _AGREES = {"is": False, "was": False, "does": False, "has": False, "are": True, "were": True, "do": True, "have": True}
@@ -63,7 +64,8 @@ def _can_stand_alone(core: Phrase) -> bool:
 def split_setting(words: Phrase) -> tuple[Phrase, Phrase]:
     """ "in the chart, which is higher" as the words before the comma, if they set a scene, and the question."""
     comma = next((at for at, word in enumerate(words) if word.text == ","), 0)
-    return (words[:comma], words[comma + 1 :]) if is_place(words[:comma]) else ((), words)
+    sets_scene = is_place(words[:comma]) or (comma > 1 and words[0].lower in _OPENS_SETTING)
+    return (words[:comma], words[comma + 1 :]) if sets_scene else ((), words)
 
 
 def with_setting(setting: Phrase, core: Phrase, drafts: Iterable[Draft]) -> Iterator[Draft]:

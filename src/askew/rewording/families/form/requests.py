@@ -1,5 +1,6 @@
 """A question as a request, and a request as a question."""
 
+import re
 from collections.abc import Iterator
 
 from askew.english.parsing.phrases import head, is_noun_phrase
@@ -20,6 +21,7 @@ _AFTER_REQUEST = word_set("a an the this that these those it me what how why eac
 _OF_THE_LISTENER = _REQUESTS | word_set("know think say suppose guess believe mind help remember recognize show")
 # "the mass of the block" is a number, but "the mass in the lung" is a thing.
 _ALSO_THINGS = word_set("mass area range scale unit gap")
+_RUN_ON = re.compile(r"[a-z][.?!][A-Z]")  # two sentences without a space between them
 _TIMES = word_set("year day month time season way direction date age speed")
 
 
@@ -80,6 +82,8 @@ def for_a_choice(asked: Question) -> Iterator[Draft]:
 
 def reworded_request(words: Phrase, says_please: bool) -> Iterator[Draft]:
     if has_any(words[3:], MODALS - {"can"} | {",", "you"}) or len(words) < 2:
+        return
+    if any(_RUN_ON.search(word.text) for word in words):
         return
     if is_request(words):
         yield question("request-to-question", "could you", words)
