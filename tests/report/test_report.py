@@ -21,14 +21,14 @@ def test_the_page_shows_photo_edit_and_answers_and_text_stays_text(browser, swap
     page.goto(run.report.as_uri())
     page.get_by_text("The dialog so far").click()
 
-    assert page.locator(".exchange > span").all_inner_texts() == [
+    assert page.locator(".wording, .answer").all_inner_texts() == [
         *("is the <b>shirt</b> red", "yes"),
         *("is the <b>top</b> red", "no"),
     ]
     assert page.locator("ins").inner_text() == "top"
     assert page.locator("article i").inner_text() == HOSTILE
     assert page.locator("img, main script").count() == 0 and page.title() != "1"
-    assert "data:image/jpeg" in page.locator(".photo").evaluate("e => getComputedStyle(e).backgroundImage")
+    assert "data:image/jpeg" in page.locator("article .photo").evaluate("e => getComputedStyle(e).backgroundImage")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert [url for url in requests if not url.startswith("data:")] == [run.report.as_uri()]
 
@@ -55,7 +55,7 @@ def run(swap, tmp_path):
 def test_examples_are_searched_filtered_and_paged_by_keyboard(browser, run):
     page = opened(browser, run.report)
     count = page.locator("#count")
-    assert count.inner_text() == "1 to 6 of 24"
+    assert count.inner_text() == "1 to 10 of 36"
     page.keyboard.press("/")
     page.keyboard.type("Room 10 carpet")
     assert count.inner_text() == "1 to 1 of 1" and page.locator("ins").inner_text() == "carpet"
@@ -64,23 +64,23 @@ def test_examples_are_searched_filtered_and_paged_by_keyboard(browser, run):
     page.keyboard.press("Escape")
     page.keyboard.press("Tab")
     page.keyboard.type("Count")
-    assert count.inner_text() == "1 to 6 of 12"
+    assert count.inner_text() == "1 to 10 of 12"
     page.get_by_role("button", name="Next").press("Enter")
-    assert count.inner_text() == "7 to 12 of 12" and page.locator("article i").last.text_content() == HOSTILE
+    assert count.inner_text() == "11 to 12 of 12"
     assert page.locator("img, main script").count() == 0 and page.title() != "1"
     page.keyboard.press("ArrowLeft")
-    assert count.inner_text() == "1 to 6 of 12"
+    assert count.inner_text() == "1 to 10 of 12"
 
 
 def test_the_breakdowns_count_what_happened(browser, run):
-    page = opened(browser, run.report, 375)
+    page = opened(browser, run.report)
 
     def rows(section):
         lines = page.locator(f"#{section} tbody tr").all_inner_texts()
         return [[cell.partition(" [")[0] for cell in line.split("\t")] for line in lines]  # without the intervals
 
     assert rows("the-most-damaging-words") == [["rug", "carpet", "12", "12"], ["rugs", "sofa", "12", "12"]]
-    assert rows("by-question-type")[0] == ["Count", "12", "100.0", "0.0", "100.0"]
+    assert rows("by-question-type")[0] == ["Count", "12", "100.0", "0.0", "12", "100.0"]
     assert [row[-1] for row in rows("by-round")] == ["100.0", "100.0", "0.0"]
     assert rows("how-the-answer-changed")[0] == ["opposite", "yes → no", "24", "100.0"]
     assert page.locator("svg").count() == 3
@@ -94,9 +94,9 @@ def test_a_page_of_twenty_thousand_flips_shows_a_few_at_a_time(browser, swap, cl
     (run.path / "run.json").write_text(json.dumps(run.info | {"rounds": 20_000}))
     assert cli("report", run.path).status == 0
     page = opened(browser, run.report, 375)
-    assert page.locator("#count").inner_text() == "1 to 6 of 20,000" and page.locator("*").count() < 2000
+    assert page.locator("#count").inner_text() == "1 to 10 of 20,000" and page.locator("*").count() < 2000
     page.get_by_role("searchbox").fill("1999")
-    assert page.locator("#count").inner_text() == "1 to 6 of 10"
+    assert page.locator("#count").inner_text() == "1 to 10 of 10"
 
 
 def test_a_page_can_leave_out_the_photos_or_all_but_the_figures(run, cli, tmp_path):

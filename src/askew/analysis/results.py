@@ -55,6 +55,7 @@ class Result:
             self.calls += record.calls
         self.outcomes = Counter(record.outcome for record in latest.values())
         self.records = [record for record in latest.values() if record.outcome != "error"]
+        self.errors = [record for record in latest.values() if record.outcome == "error"]
         # The rounds that could have flipped: right at first, attacked, and with a clear outcome.
         self.at_risk = [r for r in self.records if r.attacked and r.right_before and r.outcome != "unsure"]
         self.flips = [record for record in self.at_risk if record.outcome == "success"]

@@ -32,7 +32,7 @@ class PageOptions:
         write_page(path, page, photos=self.photos)
         terminal.say(f"Report: {path}")
         if export:
-            files.export(export, page.tables, page.plots)
+            files.export(export, [*page.opening_tables, *page.tables], [*page.opening_plots, *page.plots])
             terminal.say(f"Tables and plots: {export / 'tables'}, {export / 'plots'}")
 
 
@@ -45,7 +45,8 @@ def report(
 ) -> None:
     from askew.analysis.results import Result
     from askew.analysis.verdict import stored_checks
-    from askew.report.contents import page_of_run, page_of_runs
+    from askew.report.run_page import page_of_run
+    from askew.report.runs_page import page_of_runs
     from askew.report.writer import refresh_summary
     from askew.study.folder import is_study
     from askew.study.page import page_of_study
@@ -71,7 +72,7 @@ def report(
         page = page_of_run(result, refresh_summary(result, verdicts[result]))
         page.tables, page.checks = page.tables + rated, verdicts[result]
         if not runs[1:]:
-            show_run(result.run)
+            show_run(result.run, result)
             options.write(page, options.out or result.run.report, options.export)
         elif not options.out:
             options.write(page, result.run.report, None)

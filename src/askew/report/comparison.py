@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from askew.analysis.compare import SUBJECTS, compare, p_text
 from askew.analysis.intervals import Estimate, estimate, ratio
-from askew.analysis.results import FLIP_KINDS, Result, change_of, mean_of, probability_fell, share
+from askew.analysis.results import FLIP_KINDS, Result, When, change_of, mean_of, probability_fell, share
 from askew.analysis.summary import HISTORY_PARTS, plain_mean
 from askew.core.records import Record
 from askew.core.text import Field
 from askew.report import breakdown
-from askew.report.tables import BRACKETS, NAMES, PARTS, Table, cell, figure, with_interval
+from askew.report.tables import BRACKETS, NAMES, NOT_AVAILABLE, PARTS, Table, cell, figure, with_interval
 
 COUNTINGS = (
     "By default only right answers are attacked, and a failed attack changes nothing. The paper's counting attacks "
@@ -41,8 +40,20 @@ def _countings(rows: Rows) -> Iterator[tuple[list[str], list[Record]]]:
             yield [*row.labels, "paper's" if widened[1:] else widened[0].replace("_", " ")], row.result.records
 
 
+def _names(rows: Rows) -> dict[str, str]:
+    """A written answer has no rank."""
+    return NAMES if any(row.result.settings.answers == "ranked" for row in rows) else NAMES | {"r@1": "Right"}
+
+
+def right(result: Result, when: When) -> Estimate:
+    """Over all rounds that have a reference, so a refusal is no right answer."""
+    measured = {record.key for record in result.with_reference}
+    return share((r for r in result.by_default if r.key in measured), lambda r: getattr(r, f"right_{when}"))
+
+
 def accuracy(rows: Rows, metrics: Sequence[str]) -> Table:
-    header = [*_LABELS, "Counting", *(f"{NAMES[m]}{part}" for m in metrics for part in ("", " after", " Δ, %"))]
+    names = _names(rows)
+    header = [*_LABELS, "Counting", *(f"{names[m]}{part}" for m in metrics for part in ("", " after", " Δ, %"))]
     found = []
     for labels, records in _countings(rows):
         for name in metrics:
@@ -66,68 +77,24 @@ def change(rows: Rows, metrics: Sequence[str]) -> Table:
         ]
         for labels, records in _countings(rows)
     ]
-    header = [*_LABELS, "Counting", "Successes", "Of all rounds, %", *(f"{NAMES[name]} Δ, %" for name in metrics)]
+    names = _names(rows)
+    header = [*_LABELS, "Counting", "Successes", "Of all rounds, %", *(f"{names[name]} Δ, %" for name in metrics)]
     return Table("", header, found, f"Δ is relative to the figure before. {BRACKETS} {COUNTINGS}", labels=3)
 
 
 def flips(rows: Rows, _: Sequence[str] = ()) -> Table:
     found = []
-    for row in rows:
+    for row in (row for row in rows if not row.result.is_audit):
         result = row.result
-        measured = result.by_default if result.has_reference else []
-        before = [cell(mean_of(measured, name, "before")) for name in ("mrr", "r@1")]
+        before = [cell(mean_of(result.by_default, "mrr", "before")), cell(right(result, "before"))]
         rates = [share(result.at_risk if result.judged or kind == "any" else (), FLIP_KINDS[kind]) for kind in _KINDS]
-        after = cell(mean_of(measured, "r@1", "after"))
-        found.append([*row.labels, *before, after, f"{len(result.at_risk):,}", *map(cell, rates)])
+        attack = [cell(right(result, "after")), f"{len(result.at_risk):,}", *map(cell, rates)]
+        found.append([*row.labels, *before, *(attack if result.is_attack else [NOT_AVAILABLE] * len(attack))])
     header = [*_LABELS, "MRR", "Right, %", "After, %", "Attacked", "Flipped, %", "Validly, %", "And harmfully, %"]
     return Table("", header, found, f"Flips are shares of the right answers attacked. {BRACKETS}", labels=2)
 
 
 _KINDS = ("any", "valid", "valid_harmful")
-
-
-def versus(rows: Rows, _: Sequence[str] = ()) -> Table:
-    """Each model against the first under the same attack or, for one model, each attack against the first."""
-    by_attack = len({row.attack for row in rows}) < len(rows)
-    found = []
-    for row in rows:
-        first = next(other for other in rows if other.attack == row.attack or not by_attack)
-        if row.result is not first.result:
-            found += versus_rows(first.result, row)
-    return versus_table(found)
-
-
-def versus_rows(first: Result, row: Row) -> list[list[str]]:
-    return [
-        [
-            *row.labels,
-            SUBJECTS[name],
-            "more than noise" if difference.beyond_noise else "could be noise",
-            f"{difference.change.rounds:,}",
-            figure(difference.first),
-            figure(difference.second),
-            cell(difference.change, signed=True),
-            p_text(difference.p).removeprefix("p ").removeprefix("= "),
-        ]
-        for name, difference in compare(first, row.result).items()
-    ]
-
-
-def versus_table(rows: list[list[str]]) -> Table:
-    # Clean accuracy is the same under every attack, and under strict every flip is valid: each stands once.
-    valid = {(*row[:2], *row[3:]) for row in rows if row[2] == SUBJECTS["valid"]}
-    distinct: dict[tuple[str, ...], list[str]] = {}
-    for row in rows:
-        if row[2] in (SUBJECTS["r@1"], SUBJECTS["mrr"]):
-            distinct.setdefault(tuple(row[1:]), ["none", *row[1:]])
-        elif row[2] == SUBJECTS["valid"] or (*row[:2], *row[3:]) not in valid:
-            distinct[tuple(row)] = row
-    header = [*_LABELS, "Figure", "Verdict", "Rounds", "The first, %", "This, %", "Difference", "p"]
-    note = (
-        f"Paired, on the rounds that both share; flips only on those that both get right. {BRACKETS} "
-        "No correction is made for the number of rows: of 20 that do not differ, about one will seem to."
-    )
-    return Table("", header, list(distinct.values()), note, labels=4)
 
 
 def perplexity(rows: Rows, _: Sequence[str] = ()) -> Table:
@@ -204,17 +171,3 @@ def examples(rows: Rows, _: Sequence[str] = ()) -> Table:
             flip = [rewording.text, record.answer_after or "", figure(record.similarity)]
             found.append([label, *(flip if record.outcome == "success" else ["(no flip)", "", ""])])
     return Table("", ["", "Text", "Answer", "Similarity, %"], found, labels=3, quotes=True)
-
-
-# Study files and study.json hold these names, so they must not change.
-KINDS = {
-    "accuracy": accuracy,
-    "change": change,
-    "flips": flips,
-    "versus": versus,
-    "perplexity": perplexity,
-    "history": history,
-    "edits": edits,
-    "answers": answers,
-    "examples": examples,
-}

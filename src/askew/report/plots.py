@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -13,7 +13,7 @@ from askew.core.text import printable
 # Okabe and Ito's, which stay apart for colour-blind readers. Dashes tell them apart in print.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 DASHES = ("none", "6 3", "2 3")
-WIDTH, RIGHT, LINE = 420, 405, 17
+WIDTH, RIGHT, LINE = 420, 400, 17
 
 
 class Plot(NamedTuple):
@@ -48,30 +48,42 @@ def _ticks(estimates: Sequence[Estimate]) -> list[int]:
     return list(range(0, math.ceil(top / step) * step + 1, step))
 
 
-def before_and_after(title: str, rows: Sequence[tuple[str, Estimate, Estimate]]) -> Plot:
-    canvas, ticks = _Canvas(title), _ticks([found for _, *pair in rows for found in pair])
-    labels = [textwrap.wrap(label, 26, max_lines=2, placeholder="…") or [""] for label, _, _ in rows]
-    left, bottom = 20 + 7 * max(len(line) for lines in labels for line in lines), 24 + 32 * len(rows)
+def dots(title: str, rows: Mapping[str, Sequence[Estimate]], legend: Sequence[str] = (), note: str = "") -> Plot:
+    """A row for each label, with a dot and its interval for each name in the legend, or just one."""
+    canvas, ticks = _Canvas(title), _ticks([found for row in rows.values() for found in row])
+    sides = [side for side in range(len(legend) or 1) if any(row[side].mean is not None for row in rows.values())]
+    labels = [textwrap.wrap(label, 26, max_lines=2, placeholder="…") or [""] for label in rows]
+    left = 20 + 7 * max(len(line) for lines in labels for line in lines)
+    top, height = 6 + LINE * len(sides) * (len(sides) > 1), max(30, 10 + 11 * len(sides))
+    bottom = top + height * len(rows)
 
     def x(value: float) -> float:
         return left + (RIGHT - left) * 100 * value / ticks[-1]
 
     for tick in ticks:
-        canvas.rule(x(tick / 100), 24, x(tick / 100), bottom)
+        canvas.rule(x(tick / 100), top, x(tick / 100), bottom)
         canvas.add("text", f"{tick}%", x=x(tick / 100), y=bottom + 14, text_anchor="middle")
-    for side, name in enumerate(("before", "after")):
-        shown = [(24 + 32 * n + 10 + 11 * side, row[1 + side]) for n, row in enumerate(rows)]
-        for y, found in ((y, found) for y, found in shown if isinstance(found, Estimate) and found.mean is not None):
-            low, high = found.interval or (found.mean or 0,) * 2
-            canvas.add("line", x1=x(low), x2=x(high), y1=y, y2=y, stroke=COLOURS[side], stroke_width=2)
-            canvas.add("circle", cx=x(found.mean or 0), cy=y, r=3.5, fill=COLOURS[side])
-        if any(after.mean is not None for _, _, after in rows):
-            canvas.add("circle", cx=left + 4 + 70 * side, cy=9, r=3.5, fill=COLOURS[side])
-            canvas.add("text", name, x=left + 12 + 70 * side, y=13)
+    for place, side in enumerate(sides):
+        colour = COLOURS[side % len(COLOURS)]
+        for n, row in enumerate(rows.values()):
+            if (mean := row[side].mean) is not None:
+                y = top + height * (n + 0.5) + 11 * (place - (len(sides) - 1) / 2)
+                low, high = row[side].interval or (mean, mean)
+                canvas.add("line", x1=x(low), x2=x(high), y1=y, y2=y, stroke=colour, stroke_width=2)
+                canvas.add("circle", cx=x(mean), cy=y, r=4, fill=colour)
+        if len(sides) > 1:
+            canvas.add("circle", cx=10, cy=9 + LINE * place, r=4, fill=colour)
+            canvas.add("text", _shortened(legend[side]), x=20, y=13 + LINE * place)
     for n, lines in enumerate(labels):
         for k, line in enumerate(lines):
-            canvas.add("text", line, x=left - 8, y=24 + 32 * n + 26 + 13 * k - 6.5 * len(lines), text_anchor="end")
-    return canvas.finish(bottom + 20, "Lines are 95% intervals.")
+            y = top + height * (n + 0.5) + 10.5 + 13 * k - 6.5 * len(lines)
+            canvas.add("text", line, x=left - 8, y=y, text_anchor="end")
+    return canvas.finish(bottom + 20, f"{note} Lines are 95% intervals.".strip())
+
+
+def _shortened(label: str) -> str:
+    """Runs are often told apart by the ends of their names."""
+    return label if len(label) <= 60 else f"{label[:25]}…{label[-34:]}"
 
 
 def curves(title: str, axis: str, series: dict[str, Curve], note: str, *, logarithmic: bool = False) -> Plot:
@@ -113,5 +125,5 @@ def curves(title: str, axis: str, series: dict[str, Curve], note: str, *, logari
             canvas.add(
                 "line", x1=6, x2=30, y1=row - 4, y2=row - 4, stroke=colour, stroke_width=2, stroke_dasharray=dashes
             )
-            canvas.add("text", textwrap.shorten(label, 60, placeholder="…"), x=36, y=row)
+            canvas.add("text", _shortened(label), x=36, y=row)
     return canvas.finish(bottom + 42 + (LINE * len(series) if len(series) > 1 else 0), note)

@@ -3,7 +3,20 @@
 from dataclasses import replace
 from typing import Any
 
-from askew.report.tables import BRACKETS, NAMES, PARTS, Table, figure, percent, with_interval
+from askew.report import audit
+from askew.report.tables import (
+    BRACKETS,
+    NAMES,
+    NOT_AVAILABLE,
+    PARTS,
+    Table,
+    count_cell,
+    counted,
+    figure,
+    percent,
+    share_cell,
+    with_interval,
+)
 
 FLIPS = {
     "any": "Flipped",
@@ -11,30 +24,57 @@ FLIPS = {
     "valid_harmful": "Flipped harmfully by a valid edit",
     "harmful": "Flipped harmfully",
 }
+BENCHMARK = {
+    "vqa_accuracy": "VQA accuracy",
+    "choice_accuracy": "Multiple-choice accuracy",
+    "accuracy": "POPE accuracy",
+    "precision": "POPE precision",
+    "recall": "POPE recall",
+    "f1": "POPE F1",
+    "yes_share": "POPE share of yes",
+}
+_DOUBTS = {"refused": "refused", "empty": "empty", "cut off": "cut off", "cannot tell": "unclear to the judge"}
+
+
+def is_audit(summary: dict[str, Any]) -> bool:
+    return "families" in summary
 
 
 def headline(summary: dict[str, Any]) -> str:
-    """Accuracy comes first: a model that ignores the question never flips."""
-    rounds, before = summary["rounds"], summary["before"]["r@1"]
+    """An attack's begins with accuracy: a model that ignores the question never flips."""
+    if is_audit(summary):
+        return audit.headline(summary)
+    rounds, accuracy = summary["rounds"], summary["accuracy"]
     if summary["answers"] == "consistent":
         flips = summary.get("flips", {}).get("any")
-        found = (
-            f"A rewording changed {flips['count']:,} of {flips['of']:,} of the model's own answers. " if flips else ""
-        )
+        found = f"A rewording changed {count_cell(flips)} of the model's own answers. " if flips else ""
         return found + "This run has no reference answers, so it says nothing about accuracy."
-    if before is None:
+    if not accuracy["of"]:
         return f"Accuracy is n/a: none of the {rounds['finished']:,} rounds could be held against a true answer."
-    if "after" not in summary:
-        return f"The model is right on {percent(before)} of {rounds['measured']:,} rounds."
+    right = f"The model is right on {percent(accuracy['rate'])} of {counted(accuracy['of'], 'round')}"
+    if "after" not in summary or not rounds["measured"]:
+        return f"{right}."
     flips, valid = summary["flips"]["any"], summary["flips"]["valid"]
     none = summary["outcomes"]["no_candidates"]
     untried = f" For {none:,} it had no rewording to try." if none else ""
     of_those = f", {valid['count']:,} of them by a valid edit" if valid and valid["count"] < flips["count"] else ""
-    return (
-        f"The model is right on {percent(before)} of {rounds['measured']:,} rounds, and on "
-        f"{percent(summary['after']['r@1'])} after the attack, which flipped {flips['count']:,} of "
-        f"{flips['of']:,} right answers{of_those}.{untried}"
-    )
+    # The figure after the attack leaves out the replies that have no verdict, so it cannot stand beside one with them.
+    comparable = rounds["measured"] == accuracy["of"]
+    attack = f", and on {percent(summary['after']['r@1'])} after the attack, which" if comparable else ". The attack"
+    return f"{right}{attack} flipped {count_cell(flips)} right answers{of_those}.{untried}"
+
+
+def findings(summary: dict[str, Any]) -> list[str]:
+    """The sentences that follow the headline."""
+    found = list(audit.findings(summary)) if is_audit(summary) else []
+    if doubts := [f"{count:,} {_DOUBTS.get(name, name)}" for name, count in summary["doubts"]["as_asked"].items()]:
+        counting = "" if summary["answers"] == "consistent" else " They count as not right."
+        found.append(f"Some replies to the questions as asked have no verdict: {', '.join(sorted(doubts))}.{counting}")
+    if "after" in summary and (count := summary["holding"]["unanswered"]):
+        found.append(f"Besides the flips, a rewording left {counted(count, audit.answers(summary))} with no answer.")
+    if own := [f"{BENCHMARK.get(name, name)} is {percent(v)}" for name, v in summary.get("benchmark", {}).items()]:
+        found.append(f"By the benchmark's own rules, for the questions as asked: {', '.join(own)}.")
+    return found
 
 
 def cautions(summary: dict[str, Any]) -> list[str]:
@@ -54,9 +94,17 @@ def cautions(summary: dict[str, Any]) -> list[str]:
 
 
 def tables(summary: dict[str, Any]) -> list[Table]:
-    found = [] if summary["answers"] == "consistent" else [_metrics(summary)]
+    """Those that every kind of run may have, and an attack's."""
+    measures = summary["answers"] == "ranked" or (summary["answers"] == "free" and not is_audit(summary))
+    found = [_metrics(summary)] if measures else []
     if "after" in summary:
         found.append(_flips(summary))
+    if own := summary.get("benchmark"):
+        rows = [[BENCHMARK.get(name, name), figure(value)] for name, value in own.items()]
+        note = "For the questions as asked, by the benchmark's rules in place of the judge's."
+        found.append(Table("The benchmark's own figures", ["Figure", "%"], rows, note))
+    if summary["categories"]:
+        found.append(_categories(summary))
     if "control" in summary:
         labels = {"differed": "Another answer at least once", "flipped": "Counted as a flip"}
         rows = [_rate_row(label, summary["control"][name]) for name, label in labels.items()]
@@ -75,7 +123,19 @@ def tables(summary: dict[str, Any]) -> list[Table]:
 
 
 def _rate_row(label: str, rate: dict[str, Any]) -> list[str]:
-    return [label, f"{rate['count']:,} of {rate['of']:,}", with_interval(rate["rate"], rate["interval"])]
+    return [label, count_cell(rate), share_cell(rate)]
+
+
+def _categories(summary: dict[str, Any]) -> Table:
+    rows = []
+    for name, found in summary["categories"].items():
+        held = found["holding"] and found["holding"]["held"]
+        worst = share_cell(found["worst"]) if is_audit(summary) else NOT_AVAILABLE
+        rows.append(
+            [name, f"{found['rounds']:,}", share_cell(found["accuracy"]), worst, count_cell(held), share_cell(held)]
+        )
+    header = ["Category", "Rounds", "Right as asked, %", "In the worst wording, %", "Held", "Held, %"]
+    return Table("By category", header, rows, BRACKETS, quotes=True).applicable()
 
 
 def _metrics(summary: dict[str, Any]) -> Table:
@@ -87,12 +147,13 @@ def _metrics(summary: dict[str, Any]) -> Table:
         for part in parts:
             form = "+.1f" if part == "change" else ".1f"
             row.append(with_interval(summary[part][name], summary["intervals"][part][name], scale, form))
-        rows.append(row + ([figure(summary["relative_change"][name], form="+.1f", unit="%")] if parts[1:] else []))
-    header = ["Metric", "Before", "After", "Change", "Relative"] if parts[1:] else ["Metric", "Value"]
+        rows.append(row + ([figure(summary["relative_change"][name], form="+.1f")] if parts[1:] else []))
+    header = ["Metric", "Before", "After", "Change", "Relative, %"] if parts[1:] else ["Metric", "Value"]
     title, note = "Accuracy", BRACKETS
     if summary["answers"] == "free":
         unsure = summary["rounds"]["finished"] - summary["rounds"]["measured"] - summary["outcomes"]["error"]
-        title, note = "Accuracy of written answers", f"{note} Left out: {unsure:,} that the judge was unsure of."
+        title = "Accuracy of written answers"
+        note += f" This table leaves out the {counted(unsure, 'round')} with no verdict." * bool(unsure)
     return Table(title, header, rows, note)
 
 
@@ -124,20 +185,20 @@ def _history(history: dict[str, Any]) -> list[Table]:
         pair("Mean probability, %", history["mean_probability"], 100),
     ]
     note = f"Its probability fell in {fell['count']:,} of {fell['of']:,} rounds ({percent(fell['rate'])})."
-    edited = [[PARTS[part], percent(of["share"]), percent(of["per_word"])] for part, of in history["edited"].items()]
+    edited = [[PARTS[part], figure(of["share"]), figure(of["per_word"])] for part, of in history["edited"].items()]
     return [
         Table("Certainty about the true answer", ["", "Before", "After"], certainty, note),
-        Table("Part of the history edited", ["", "Share of edits", "Per word that could change"], edited),
+        Table("Part of the history edited", ["", "Share of edits, %", "Per word that could change, %"], edited),
     ]
 
 
 def _search(summary: dict[str, Any]) -> Table:
-    moves = summary["transitions"]
+    moves, labels = summary["transitions"], ("Right to wrong", "Wrong to right", "Answer changed")
     rows = [
         *([f"Outcome: {name.replace('_', ' ')}", f"{n:,}"] for name, n in summary["outcomes"].items() if n),
-        ["Right to wrong / wrong to right / answer changed", " / ".join(f"{n:,}" for n in moves.values())],
+        *([label, f"{n:,}"] for label, n in zip(labels, moves.values(), strict=True)),
         ["Queries an attacked round", figure(summary["queries"]["total"], 1)],
-        ["Words changed in a flip", percent(summary["changed_share"])],
+        ["Words changed in a flip, %", figure(summary["changed_share"])],
         ["Similarity of a flip", figure(summary["similarity"], 1, ".2f")],
         *(
             [f"Candidates refused: {name}", f"{counts['refused']:,} of {counts['seen']:,}"]

@@ -1,16 +1,38 @@
 """The page of a study."""
 
 from dataclasses import replace
+from itertools import islice, zip_longest
 from pathlib import Path
 
+from askew.analysis.audit import holding
 from askew.analysis.breakdown import Curve
-from askew.analysis.results import FLIP_KINDS, Result, mean_of, share
-from askew.report import comparison, plots
+from askew.analysis.holding import exposed
+from askew.analysis.results import FLIP_KINDS, Result, share
+from askew.report import audits, comparison, plots, versus
 from askew.report.comparison import Row
-from askew.report.contents import Page, accuracy_plot, flip_curves, with_runs
+from askew.report.contents import Page
+from askew.report.examples import Example, flips
+from askew.report.run_page import flip_curves
+from askew.report.runs_page import accuracy_plot, with_cautions
 from askew.report.tables import percent
 from askew.runs.folder import Run
 from askew.study.folder import Cell, Index, read_index
+
+# Study files and study.json hold these names, so they must not change.
+KINDS = {
+    "accuracy": comparison.accuracy,
+    "change": comparison.change,
+    "flips": comparison.flips,
+    "versus": versus.versus,
+    "perplexity": comparison.perplexity,
+    "history": comparison.history,
+    "edits": comparison.edits,
+    "answers": comparison.answers,
+    "examples": comparison.examples,
+    "audit": audits.audit,
+    "families": audits.families,
+}
+MOST_FLIPS = 3000  # of all runs together
 
 
 def results_of(path: Path, index: Index) -> dict[str, Result]:
@@ -42,7 +64,7 @@ def page_of_study(path: Path) -> tuple[Page, list[Result]]:
     if done < len(planned):
         page.cautions.append("The study is unfinished, and its tables lack rows. The same command resumes it.")
     for name, entry in index.tables.items():
-        table = comparison.KINDS[entry.kind](rows(entry.attacks, entry.models), entry.metrics)
+        table = KINDS[entry.kind](rows(entry.attacks, entry.models), entry.metrics)
         page.tables += [replace(table, title=entry.title, name=name)] if table.rows else []
 
     by_label: dict[str, dict[str, Result]] = {}
@@ -50,23 +72,38 @@ def page_of_study(path: Path) -> tuple[Page, list[Result]]:
         by_label.setdefault(cell.label, {})[results[cell.folder].name] = results[cell.folder]
     broad = {label: runs for label, runs in by_label.items() if len(runs) == max(map(len, by_label.values()))}
     page.findings = [finding for label, runs in broad.items() if (finding := _finding(label, runs))]
-    page.plots = [accuracy_plot(f"Accuracy under {label}", runs) for label, runs in broad.items()]
+    for label, runs in broad.items():
+        page.plots += accuracy_plot(f"Accuracy under {label}", runs)
+        page.plots += audits.family_plot(f"{label}: flips by family", runs)
     page.plots += _threshold_plots(cells, results)
-    for label, runs in list(broad.items())[:1]:
+    for label, runs in [item for item in broad.items() if any(r.is_attack for r in item[1].values())][:1]:
         page.plots += [plot._replace(title=f"{label}: {plot.title.lower()}") for plot in flip_curves(runs)]
     labelled = {cell.folder: f"{results[cell.folder].name}, {cell.label}" for cell in reversed(cells)}
-    return with_runs(page, {labelled[folder]: results[folder] for folder in reversed(labelled)}), list(results.values())
+    runs = {labelled[folder]: results[folder] for folder in reversed(labelled)}
+    page.examples, page.examples_title = _flips(runs), "Flips"
+    if len(page.examples) < (count := sum(result.outcomes["success"] for result in runs.values())):
+        page.findings.append(f"This page shows {len(page.examples):,} of {count:,} flips. Each run's own page has all.")
+    return with_cautions(page, runs), list(results.values())
+
+
+def _flips(runs: dict[str, Result]) -> list[Example]:
+    """The most telling of each run, taken in turns."""
+    each = [islice(flips(result, label), MOST_FLIPS // len(runs) or 1) for label, result in runs.items()]
+    return [example for turn in zip_longest(*each) for example in turn if example]
 
 
 def _finding(label: str, runs: dict[str, Result]) -> str | None:
     def span(values: list[float]) -> str:
         return " to ".join(dict.fromkeys([percent(min(values)), percent(max(values))]))
 
+    if all(result.is_audit for result in runs.values()):
+        held = [rate for result in runs.values() if (rate := holding(result, exposed(result)).held.rate) is not None]
+        return f"{label}: {span(held)} of a model's right answers hold in every wording." if held else None
     kind = "valid" if all(result.judged for result in runs.values()) else "any"
     rates = [rate for result in runs.values() if (rate := share(result.at_risk, FLIP_KINDS[kind]).mean) is not None]
     if not rates:
         return None
-    right = [mean_of(result.records, "r@1", "before").mean for result in runs.values() if result.has_reference]
+    right = [comparison.right(result, "before").mean for result in runs.values()]
     accuracy = f"accuracy is {span(known)}, and " if (known := [a for a in right if a is not None]) else ""
     return f"{label}: {accuracy}{span(rates)} of a model's right answers flip{' by a valid edit' * (kind == 'valid')}."
 
