@@ -87,7 +87,7 @@ class Tuning(Settings):
 class AttackSettings(Tuning):
     heading = "Attack"
 
-    recipe: Annotated[str, Help("strict, bert-attack, textfooler, or your own as file.py:name.", "NAME")] = "strict"
+    recipe: Annotated[str, Help("strict, everyday, bert-attack, textfooler, or file.py:name.", "NAME")] = "strict"
     target: Annotated[Target, Help("What is reworded.")] = "question"
     synonyms: Annotated[Path | None, Help("Counter-fitted vectors or a neighbour table.", "FILE")] = None
     rejected: Annotated[Path | None, Help("Edits never to use, as JSON Lines.", "FILE")] = None

@@ -1,5 +1,6 @@
 """The audit as a job's method: it finds the suite, and puts each round's part of it to the model."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
@@ -78,6 +79,10 @@ class Audit(Evaluation):
             self._suite = read_suite(begun.path / SUITE, rounds)
         else:
             self._suite = source.suite(rounds, setup.seed, model.helper_device)
+        if model.release and "askew.validity.checker" in sys.modules:  # a large local model needs the memory more
+            from askew.validity.unloading import unload_networks
+
+            unload_networks()
         if not any(self._suite.values()):
             raise InputError("no question has a rewording, so there is nothing to audit")
         lines = sorted((str(r.key), w.family, w.rule, w.text) for r in rounds for w in self._suite.get(r.key, ()))
