@@ -62,10 +62,11 @@ class Judge:
         back = self.grade([in_common_terms(cases[at], original) for at in changed])
         for at, *both in zip(changed, forth, back, strict=True):
             said = {grade.agrees for grade in both}
+            is_unclear = said == {None} or (None in said and not original.references)
             # A right answer is kept by a reply that says more or less; a wrong one only by the very same.
             if said == {True} or (first.agrees and True in said):
                 grades[at] = Grade(first.agrees, "The reply says what the first one said.")
-            elif first.agrees and said == {None} and grades[at].agrees is False and self.name == DEFAULT:
+            elif first.agrees and grades[at].agrees is False and self.name == DEFAULT and is_unclear:
                 grades[at] = unsure("There is no telling whether the reply says something else than the first one.")
         return grades
 

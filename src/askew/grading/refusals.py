@@ -4,7 +4,7 @@ import re
 
 from askew.grading.questions import Question
 from askew.grading.sentences import clauses
-from askew.grading.terms import terms
+from askew.grading.terms import missing, terms
 
 _UNWILLING = (
     r"(?:can ?not|can't|cant|won't|will not|shouldn't|must not|do not|don't|unable to|not comfortable"
@@ -90,6 +90,9 @@ def cannot_tell(question: Question, text: str) -> bool:
         return False
     # Not seeing a thing denies that it is there, but says nothing about what it is like.
     asks_if_there = question.asks(r"any\w*|there|see|seen|visible|many|in (?:the|this) (?:image|photo|picture)")
+    unseen = re.search(r"(?i)\bsee the (\w+)\W*$", found[0])
+    if _UNSEEN.search(found[0]) and unseen and missing(terms(unseen[1]), question.terms) and len(found) == 1:
+        return True  # "can't see the ocean", to "are there waves"
     if _UNSEEN.search(found[0]) and not asks_if_there:
         denies_a_thing = question.closed and re.search(r"(?i)\bsee (?:an?|one)\b", found[0])
         return len(found) == 1 and len(question.terms) > question.closed and not denies_a_thing

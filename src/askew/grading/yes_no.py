@@ -27,7 +27,9 @@ _SEEMS_SO = r"(?:looks?|seems?|appears?) (?:like it|so|to be|that way)"
 _STOP = r"(?=\s*(?:[^\w\s'-]|-\s|$))"
 _YES = re.compile(
     rf"\W*{_HEDGE}(?:(?:yes+|yeah?|yep|yup|yah|affirmative)\b|(?:true|correct|right|you bet|y|so|probably|likely"
-    rf"|(?:it )?(?:{_STRESS} )?(?:does )?{_SEEMS_SO}|indeed|some|a few|a little|a bit|very"
+    rf"|(?:it )?(?:{_STRESS} )?(?:does )?{_SEEMS_SO}|indeed|some|a few|a little|a bit|very|lots|many|several"
+    rf"|plenty|part(?:ial)?ly|somewhat|mostly|slightly|kind of|sort of|sure {AUXILIARY}"
+    rf"|(?:[1-9]|one|two|some|a few)(?: of them| \w+)? (?:is|are|does|do|has|have)"
     rf"|{_SUBJECT} (?:{_STRESS} |both |all )?{AUXILIARY}(?: indeed)?(?:(?<!\bdo)(?: see)? one)?){_STOP})",
     re.I,
 )
@@ -64,6 +66,9 @@ def outright(text: str) -> bool | None:
 
 def compare_yes_no(question: Question, answer: Answer, reference: Answer) -> Finding:
     given, wanted = stance(question, answer), stance(question, reference)
+    if wanted.premise and wanted.otherwise is None:
+        # People answer by saying how things are instead, or by naming what is there.
+        wanted = wanted._replace(otherwise=question.asks(r"any\w*|see"))
     open_ones = [side for side in (given, wanted) if side.says is None and side.premise]
 
     def decide(odds: Sequence[Odds]) -> Grade:
@@ -152,5 +157,7 @@ def _leaning(question: Question, clause: str) -> bool | None:
 
 def _gives_instance(question: Question, clause: str) -> bool:
     """As "a dog" does, to "any pets?"."""
-    is_bare = 0 < len(terms(clause)) <= 3 and not re.search(rf"(?i)\b(?:{AUXILIARY}|only|just|empty|i)\b|'", clause)
+    is_bare = 0 < len(terms(clause)) <= 3 and not re.search(
+        rf"(?i)\b(?:{AUXILIARY}|(?:only|just)(?! (?:in|on|at) )|empty|i(?! see))\b|'", clause
+    )
     return question.asks(r"any\w*|(?:there|see) (?:\w+ )?(?:other|else)") and is_bare and not _denials(clause)
