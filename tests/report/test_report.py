@@ -114,7 +114,7 @@ def test_several_runs_are_paired_on_one_page(browser, run, swap, cli, tmp_path):
     steady = swap(dialogs, wrong_on("zebra"), {"rug": ["carpet"]}, out=tmp_path / "<b>steady")
     result = cli("report", run.path, steady.path, "--out", tmp_path / "both.html")
     assert "On 8 rounds that both get right, the flip rate is 0.0% for" in result.out
-    assert "more than noise (p = 0.0" in result.out and "within what noise could give (p = 1.000)" in result.out
+    assert "more than noise (p = 0.0" in result.out and result.out.startswith("Neither is better")
     page = opened(browser, tmp_path / "both.html", 375)
     assert page.locator("#the-runs tbody tr").count() == 2 and "<b>steady" in page.locator("header").inner_text()
 

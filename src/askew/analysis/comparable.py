@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from askew.analysis.names import without_folders
 from askew.analysis.results import Result
 from askew.core.settings import AttackSettings
 
@@ -24,7 +25,8 @@ def other_verdicts(first: Result, second: Result) -> str | None:
     versions = {run.info.fingerprints["judge"] for run in (first, second) if "judge" in run.info.fingerprints}
     if names[0] == names[1] and len(versions) < 2:
         return None
-    judges = " and ".join(map(str, names)) if names[0] != names[1] else f"two versions of {names[0]}"
+    one, other = (without_folders(str(name)) for name in names)
+    judges = f"{one} and {other}" if one != other else f"two versions of {one}"
     return f"their replies were judged by {judges}; `askew grade` judges the stored replies of either again"
 
 

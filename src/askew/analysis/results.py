@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from pydantic import Field
 
 from askew.analysis.intervals import Estimate, bounded_mean, estimate, ratio
+from askew.analysis.names import without_folders
 from askew.analysis.rejections import as_if_held, without_rejected
 from askew.analysis.shares import Rate, rate
 from askew.core.dialog import ImageId, RoundKey
@@ -71,13 +71,13 @@ class Result:
 
     def _own_name(self) -> str:
         model = self.info.model
-        name = model.title or (PurePath(model.name).name if ".py:" in model.name else model.name)
+        name = model.title or without_folders(model.name)
         return str(name) + ", no history" * ("history" in self.settings.without)
 
     @property
     def method(self) -> str:
         if self.is_attack:
-            return f"{self.settings.recipe} on the {self.settings.target}"
+            return f"{without_folders(str(self.settings.recipe))} on the {self.settings.target}"
         return "audit" if self.is_audit else "evaluation"
 
     @property

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -24,16 +25,26 @@ class PageOptions:
         None
     )
 
-    def write(self, page: "Page", path: Path, export: Path | None) -> None:
+    def write(self, page: "Page", path: Path, export: Path | None, runs: "Sequence[askew.Run]" = ()) -> None:
+        """`runs` are exported with every wording."""
         from askew.report import export as files
         from askew.report.writer import write_page
 
         page = page.figures_only() if self.figures_only else page
         write_page(path, page, photos=self.photos)
         terminal.say(f"Report: {path}")
-        if export:
-            files.export(export, [*page.opening_tables, *page.tables], [*page.opening_plots, *page.plots])
-            terminal.say(f"Tables and plots: {export / 'tables'}, {export / 'plots'}")
+        if not export:
+            return
+        if self.figures_only and (earlier := list(files.exported(export))):  # they may quote the dialogs
+            for file in earlier:
+                file.unlink()
+            terminal.say(f"Removed the {len(earlier)} files of an earlier export from {export}.")
+        files.export(export, page, () if self.figures_only else runs)
+        terminal.say(f"Tables and plots: {export / 'tables'}, {export / 'plots'}")
+
+    def place(self, full: Path) -> Path:
+        """A page with only the figures goes beside the full one, and never in its place."""
+        return self.out or (full.with_stem(f"{full.stem}-figures") if self.figures_only else full)
 
 
 @grouped
@@ -58,9 +69,8 @@ def report(
         page, results = page_of_study(runs[0])
         page.tables += _rating_tables(ratings, [result.run for result in results], every=False)
         terminal.show_page(page)
-        options.write(
-            page, options.out or runs[0] / "report.html", options.export or (None if options.out else runs[0])
-        )
+        own_folder = None if options.out or options.figures_only else runs[0]
+        options.write(page, options.place(runs[0] / "report.html"), options.export or own_folder)
         return
 
     results = [Result(askew.Run(path)) for path in runs]
@@ -69,21 +79,22 @@ def report(
     gated = results[1:] or results
     verdicts = {r: gate.checks(r) if gate and r in gated else stored_checks(r.run) for r in results}
     for result in results:
-        page = page_of_run(result, refresh_summary(result, verdicts[result]))
+        summary = refresh_summary(result, verdicts[result])
+        if runs[1:] and (options.out or options.figures_only):
+            continue
+        page = page_of_run(result, summary)
         page.tables, page.checks = page.tables + rated, verdicts[result]
         if not runs[1:]:
             show_run(result.run, result)
-            options.write(page, options.out or result.run.report, options.export)
-        elif not options.out:
-            options.write(page, result.run.report, None)
+        options.write(page, options.place(result.run.report), None if runs[1:] else options.export, [result.run])
     checks = [check for result in gated for check in verdicts[result]]
     limits.write_files([(result, verdicts[result]) for result in gated], quotes=not options.figures_only)
     if runs[1:]:
-        page = page_of_runs(results)
+        page = page_of_runs(results, folders=not options.figures_only)
         checks = [replace(c, finding=f"{r.name}: {c.finding}") for r in gated for c in verdicts[r]]
         page.tables, page.checks = page.tables + rated, checks
         terminal.show_page(page)
-        options.write(page, options.out or runs[0] / "comparison.html", options.export)
+        options.write(page, options.place(runs[0] / "comparison.html"), options.export, [r.run for r in results])
     if gate and runs[1:]:
         terminal.say(f"The limits apply to each run but the first, {runs[0]}.")
     elif checks and not gate:

@@ -135,7 +135,7 @@ def worst_rules(summary: dict[str, Any]) -> Table:
     """By the lower end of the interval, so that one flip in one try does not lead."""
     rules = sorted((rule for rule in _rules(summary) if rule[2]["flipped"]), key=lambda rule: -rule[2]["interval"][0])
     rows = [[f"{family}: {rule}", *_flips(found)] for family, rule, found in rules[:WORST_RULES]]
-    note = "A rule is one way in which a family rewords. Those with the clearest evidence come first. In brackets: 95% intervals."
+    note = "A rule is one way in which a family rewords. In brackets: 95% intervals, whose lower ends give the order."
     return Table("The rules that flip most", ["Rule", "Flips", "Flips, %"], rows, note)
 
 

@@ -1,7 +1,7 @@
 """Tables and plots with a row for each of several audits. Runs of other kinds are passed over."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from askew.analysis import audit as analysis
 from askew.analysis.intervals import Estimate
@@ -11,7 +11,14 @@ from askew.report.comparison import Rows
 from askew.report.tables import BRACKETS, NOT_AVAILABLE, Table, cell, figure
 
 _LABELS = ["Audit", "Model"]
-_figures = lru_cache(maxsize=64)(analysis.audit)  # several tables and plots of one page draw on them
+_known = WeakKeyDictionary[Result, analysis.Audit]()
+
+
+def _figures(result: Result) -> analysis.Audit:
+    """Several tables and plots of one page draw on them."""
+    if result not in _known:
+        _known[result] = analysis.audit(result)
+    return _known[result]
 
 
 def _accuracies(found: analysis.Accuracy) -> list[Estimate]:

@@ -28,6 +28,7 @@ class Page:
     opening_plots: list[Plot] = field(default_factory=list)
     opening_tables: list[Table] = field(default_factory=list)
     examples_title: str = "Every round"
+    examples_note: str = ""
     examples: list[Example] | None = None
     plots: list[Plot] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)

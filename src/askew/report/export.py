@@ -1,18 +1,22 @@
 """Tables as CSV, Markdown and LaTeX, and plots as SVG. In each, users' text stays text."""
 
-import csv
-import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from askew.core.text import printable, slug
-from askew.report.plots import Plot
+from askew.report import spreadsheet
+from askew.report.contents import Page
+from askew.report.spreadsheet import NUMBER
 from askew.report.tables import Table
+from askew.runs.folder import Run
 from askew.storage.files import replacing
 
-_NUMBER = r"[-+]?\d[\d,]*(?:\.\d+)?"
-_WITH_INTERVAL = re.compile(rf"({_NUMBER}) \[({_NUMBER}), ({_NUMBER})\]")
+_WITH_INTERVAL = re.compile(rf"({NUMBER}) \[({NUMBER}), ({NUMBER})\]")
+# How the files of every release begin, which tells them from the user's own.
+_LATEX_START = r"% \usepackage{booktabs,adjustbox}"
+_SVG_START = '<svg xmlns="http://www.w3.org/2000/svg" role="img" fill="currentColor"'
+_WORDINGS_START = "\ufeffimage_id,round_id,id,category,question,references,"
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
@@ -21,34 +25,37 @@ _LATEX = {
 }
 
 
-def export(folder: Path, tables: Sequence[Table], plots: Sequence[Plot]) -> None:
-    files = {f"plots/{slug(plot.title.replace('ε', 'epsilon'))}.svg": plot.svg for plot in plots}
-    for table in tables:
-        for suffix, write in (("csv", as_csv), ("md", as_markdown), ("tex", as_latex)):
-            files[f"tables/{slug(table.name or table.title)}.{suffix}"] = write(table)
-    for name, text in files.items():
-        with replacing(folder / name) as file:
-            file.write(text)
+def export(folder: Path, page: Page, runs: Sequence[Run] = ()) -> None:
+    """Each of the `runs` gets a table with a row for every wording."""
+    for plot in (*page.opening_plots, *page.plots):
+        with replacing(folder / f"plots/{slug(plot.title.replace('ε', 'epsilon'))}.svg") as file:
+            file.write(plot.svg)
+    for table in (table.applicable() for table in (*page.opening_tables, *page.tables)):
+        name = f"tables/{slug(table.name or table.title)}"
+        with replacing(folder / f"{name}.csv") as file:
+            spreadsheet.write_table(file, table)
+        for suffix, write in (("md", as_markdown), ("tex", as_latex)):
+            with replacing(folder / f"{name}.{suffix}") as file:
+                file.write(write(table))
+    for number, run in enumerate(runs, 1):
+        with replacing(folder / "tables" / (f"wordings-{number}.csv" if runs[1:] else "wordings.csv")) as file:
+            spreadsheet.write_rows(file, run.table())
 
 
-def as_csv(table: Table) -> str:
-    """A column of figures with intervals becomes three columns of numbers."""
-    columns: list[list[str]] = []
-    for name, *cells in zip(table.header, *table.rows, strict=True):
-        matches = [_WITH_INTERVAL.fullmatch(cell) for cell in cells]
-        columns.append([name, *(match[1] if match else cell for match, cell in zip(matches, cells, strict=True))])
-        for group, end in ((2, "low"), (3, "high")) if any(matches) else ():
-            columns.append([f"{name}: {end}", *(match[group] if match else "" for match in matches)])
-    text = io.StringIO()
-    csv.writer(text).writerows([map(_spreadsheet_cell, row) for row in zip(*columns, strict=True)])
-    return "\ufeff" + text.getvalue()  # by which Excel knows UTF-8
+def exported(folder: Path) -> Iterator[Path]:
+    """The files that earlier exports wrote there."""
 
+    def beginning(pattern: str, start: str) -> list[Path]:
+        found = []
+        for path in filter(Path.is_file, sorted(folder.glob(pattern))):
+            with path.open("rb") as file:
+                found += [path] * (file.read(len(start.encode())) == start.encode())
+        return found
 
-def _spreadsheet_cell(text: str) -> str:
-    if re.fullmatch(_NUMBER, text):
-        return text.replace(",", "")
-    text = printable(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    for table in beginning("tables/*.tex", _LATEX_START):
+        yield from filter(Path.is_file, map(table.with_suffix, (".csv", ".md", ".tex")))
+    yield from beginning("tables/wordings*.csv", _WORDINGS_START)
+    yield from beginning("plots/*.svg", _SVG_START)
 
 
 def as_markdown(table: Table) -> str:
@@ -73,10 +80,11 @@ def as_latex(table: Table) -> str:
         return plain(text)
 
     lines = [
-        r"% \usepackage{booktabs,adjustbox}",
+        _LATEX_START,
         r"\begin{table*}",
         r"\centering",
         rf"\caption{{{plain(' '.join(filter(None, [table.title + '.', table.note])))}}}",
+        rf"\label{{tab:{slug(table.name or table.title)}}}",
         r"\begin{adjustbox}{max width=\linewidth}",
         rf"\begin{{tabular}}{{{'l' * table.labels}{'r' * (len(table.header) - table.labels)}}}",
         r"\toprule",

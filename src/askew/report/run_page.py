@@ -5,18 +5,18 @@ from typing import Any
 
 from askew.analysis.breakdown import flips_by_budget, flips_by_similarity
 from askew.analysis.intervals import Estimate
+from askew.analysis.names import without_folders
 from askew.analysis.results import Result
 from askew.report import audit, plots, summary
 from askew.report.breakdown import breakdown
 from askew.report.contents import Card, Page
 from askew.report.examples import examples
 from askew.report.plots import Plot
-from askew.report.privacy import public_cautions, without_folders
 from askew.report.tables import NAMES, Share, count_cell, figure, percent
 
 
 def page_of_run(result: Result, figures: dict[str, Any]) -> Page:
-    settings, about = result.settings.stored(), [without_folders(result.method)]
+    settings, about = result.settings.stored(), [result.method]
     if settings["answers"] != "ranked":
         kind = "written answers" if result.has_reference else "no reference: the model against itself"
         judge = without_folders(settings["judge"])
@@ -27,7 +27,7 @@ def page_of_run(result: Result, figures: dict[str, Any]) -> Page:
         headline=summary.headline(figures),
         findings=summary.findings(figures),
         cautions=summary.cautions(figures),
-        public=public_cautions(result),
+        public=_public(result),
         cards=[_card(label, share) for label, share in _shares(figures).items() if share["rate"] is not None],
         examples=examples(result),
         settings=settings | result.info.fingerprints["model"] | result.info.versions,
@@ -45,6 +45,14 @@ def page_of_run(result: Result, figures: dict[str, Any]) -> Page:
     tables = [table for table in (*first, *summary.tables(figures), *own) if table.rows]
     page.tables = sorted(tables, key=lambda table: table.title.startswith("The search"))
     return page
+
+
+def _public(result: Result) -> dict[str, str]:
+    """The notes on the data may quote it, and the reason for a stop may quote a server or name a file."""
+    found = dict.fromkeys(result.info.notes, "The run has notes about its data, which the full page shows.")
+    if result.info.stopped:
+        found[summary.stopped(result.info.stopped.reason)] = "The run stopped early."
+    return found
 
 
 def _shares(figures: dict[str, Any]) -> dict[str, Any]:

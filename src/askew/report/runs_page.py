@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from askew.analysis.changes import broke, mended
 from askew.analysis.compare import Comparison, compare, sentence
-from askew.analysis.results import Result, mean_of
+from askew.analysis.intervals import Estimate
+from askew.analysis.results import Result
 from askew.report import audits, comparison, plots, versus
 from askew.report.comparison import Row
 from askew.report.contents import Page
 from askew.report.examples import Example, Versus, by_outcome
-from askew.report.privacy import without_folders
 from askew.report.run_page import flip_curves
 from askew.report.tables import counted
 
@@ -20,13 +20,15 @@ def page_of_runs(results: Sequence[Result], *, folders: bool = True) -> Page:
     if len({(result.name, result.method) for result in results}) < len(results):
         for result, place in zip(results, _places(results, folders), strict=True):
             result.name = f"{result.name} ({place})"
-    rows = [Row(without_folders(result.method), result) for result in results]
+    rows = [Row(result.method, result) for result in results]
     several_methods = len({row.attack for row in rows}) > 1
     labelled = {f"{row.result.name}, {row.attack}" if several_methods else row.result.name: row.result for row in rows}
     (first_label, first), *others = labelled.items()
 
     page = Page(f"{len(results)} runs", f"Each run is compared with {first_label}.", about="comparison")
-    page.examples_title, found, lines = "What newly broke, and what was mended", [], []
+    page.examples_title = "What newly broke, and what was mended"
+    found: list[Example] = []
+    lines: list[versus.Line] = []
     for row, (label, result) in zip(rows[1:], others, strict=True):
         both = Comparison(first, result)
         changed = {"newly broke": broke(both), "mended": mended(both)}
@@ -35,7 +37,7 @@ def page_of_runs(results: Sequence[Result], *, folders: bool = True) -> Page:
             for outcome, rounds in changed.items()
             for one in rounds
         ]
-        lines += versus.lines(both, row)
+        lines += [] if both.other_verdicts else versus.lines(both, row)
         if len(others) == 1:
             page.headline = both.verdict(first_label, label)
         else:
@@ -45,11 +47,14 @@ def page_of_runs(results: Sequence[Result], *, folders: bool = True) -> Page:
             page.findings.append(f"In {label}, {counted(worse, 'round')} newly broke and {better:,} got mended.")
             page.findings += _sentences(both, first_label, label) if len(others) == 1 else []
         if both.other_rewordings and not both.other_verdicts:
-            page.cautions.append(f"{label} is compared only on the questions as asked: {both.other_rewordings}.")
+            page.cautions.append(
+                f"{label}: the verdict and what broke go only by the questions as asked, since {both.other_rewordings}."
+            )
     page.examples = by_outcome(found)
 
     overview = [replace(audits.audit(rows), title="The audits"), replace(comparison.flips(rows), title="The runs")]
-    page.tables = [t for t in (replace(versus.table(lines), title="Each against the first"), *overview) if t.rows]
+    paired = replace(versus.table(lines, rows), title="Each against the first")
+    page.tables = [table for table in (paired, *overview) if table.rows]
     page.plots = [*accuracy_plot("Accuracy", labelled), *audits.family_plot("Flips by family", labelled)]
     page.plots += flip_curves(labelled)
     return with_cautions(page, labelled)
@@ -78,7 +83,7 @@ def accuracy_plot(title: str, results: dict[str, Result]) -> list[plots.Plot]:
     rows = {
         label: [
             comparison.right(result, "before"),
-            comparison.right(result, "after") if result.is_attack else mean_of([], "r@1", "after"),
+            comparison.right(result, "after") if result.is_attack else Estimate(None, None, 0),
         ]
         for label, result in results.items()
         if result.with_reference

@@ -77,11 +77,15 @@ def findings(summary: dict[str, Any]) -> list[str]:
     return found
 
 
+def stopped(reason: str) -> str:
+    return f"The run stopped early: {reason}."
+
+
 def cautions(summary: dict[str, Any]) -> list[str]:
     rounds, errors = summary["rounds"], summary["outcomes"]["error"]
     found = list(summary["warnings"])
     if summary["stopped"]:
-        found.append(f"The run stopped early: {summary['stopped']['reason']}.")
+        found.append(stopped(summary["stopped"]["reason"]))
     if rounds["finished"] < rounds["selected"]:
         found.append(
             f"Only {rounds['finished']:,} of {rounds['selected']:,} rounds are done; the same command resumes."

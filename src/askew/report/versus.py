@@ -26,12 +26,10 @@ def versus(rows: Rows, _: Sequence[str] = ()) -> Table:
         first = next(other for other in rows if other.attack == row.attack or not by_attack)
         if row.result is not first.result:
             found += lines(Comparison(first.result, row.result), row)
-    return table(found)
+    return table(found, rows)
 
 
 def lines(both: Comparison, row: Row) -> list[Line]:
-    if both.other_verdicts:
-        return []
     figures = both.figures if both.first.is_audit or both.second.is_audit else compare(both.first, both.second)
     if "any" in figures and figures["any"] == figures.get("valid"):  # as under strict, where every flip is valid
         del figures["any"]
@@ -39,12 +37,15 @@ def lines(both: Comparison, row: Row) -> list[Line]:
         Line("none" if name in _AS_ASKED else row.attack, row.result.name, SUBJECTS[name], difference)
         for name, difference in figures.items()
     ]
-    return found + [Line(row.attack, row.result.name, f"held under {name}", one) for name, one in both.families.items()]
+    return found + [
+        Line(row.attack, row.result.name, f"rewordings held: {name}", one) for name, one in both.families.items()
+    ]
 
 
-def table(found: Sequence[Line]) -> Table:
+def table(found: Sequence[Line], rows: Rows) -> Table:
     """A model's accuracy as asked is the same under every attack on the same rounds, so it stands once."""
-    rows = [
+    kind = "Audit" if all(row.result.is_audit for row in rows) else "Attack"
+    cells = [
         [
             attack,
             model,
@@ -58,9 +59,9 @@ def table(found: Sequence[Line]) -> Table:
         ]
         for attack, model, subject, difference in dict.fromkeys(found)
     ]
-    header = ["Attack", "Model", "Figure", "Verdict", "Rounds", "The first, %", "This, %", "Difference", "p"]
+    header = [kind, "Model", "Figure", "Verdict", "Rounds", "The first, %", "This, %", "Difference", "p"]
     note = (
         f"Paired, on the rounds that both share. What flips or holds is counted only where both are right. {BRACKETS} "
         "No correction is made for the number of rows: of 20 that do not differ, about one will seem to."
     )
-    return Table("", header, rows, note, labels=4)
+    return Table("", header, cells, note, labels=4)

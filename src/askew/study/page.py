@@ -82,7 +82,7 @@ def page_of_study(path: Path) -> tuple[Page, list[Result]]:
     runs = {labelled[folder]: results[folder] for folder in reversed(labelled)}
     page.examples, page.examples_title = _flips(runs), "Flips"
     if len(page.examples) < (count := sum(result.outcomes["success"] for result in runs.values())):
-        page.findings.append(f"This page shows {len(page.examples):,} of {count:,} flips. Each run's own page has all.")
+        page.examples_note = f"This page shows {len(page.examples):,} of {count:,} flips. Each run's own has the rest."
     return with_cautions(page, runs), list(results.values())
 
 
