@@ -29,7 +29,7 @@ def show_run(run: Run, result: Result | None = None) -> None:
         found = [audit.family_table(summary, brief=True), audit.worst_rules(summary), *found]
     show_tables([table for table in found if table.rows])
     if count := summary["outcomes"]["success"]:
-        say(f"Flips: {min(count, EXAMPLES)} of the {count:,} rounds that have one", "bold")
+        say(f"{EXAMPLES} of the {count:,} rounds that flipped" if count > EXAMPLES else "What flipped", "bold")
         for example in islice(flips(result or Result(run)), EXAMPLES):
             _show_example(example)
     if not is_audit(summary):

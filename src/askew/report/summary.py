@@ -72,8 +72,9 @@ def findings(summary: dict[str, Any]) -> list[str]:
         found.append(f"Some replies to the questions as asked have no verdict: {', '.join(sorted(doubts))}.{counting}")
     if "after" in summary and (count := summary["holding"]["unanswered"]):
         found.append(f"Besides the flips, a rewording left {counted(count, audit.answers(summary))} with no answer.")
-    if own := [f"{BENCHMARK.get(name, name)} is {percent(v)}" for name, v in summary.get("benchmark", {}).items()]:
-        found.append(f"By the benchmark's own rules, for the questions as asked: {', '.join(own)}.")
+    for name, value in list(summary["benchmark"].items())[:1]:  # a table has the others
+        label = BENCHMARK.get(name, name)
+        found.append(f"{label}, by the benchmark's own rules, is {percent(value)} on the questions as asked.")
     return found
 
 
@@ -103,7 +104,7 @@ def tables(summary: dict[str, Any]) -> list[Table]:
     found = [_metrics(summary)] if measures else []
     if "after" in summary:
         found.append(_flips(summary))
-    if own := summary.get("benchmark"):
+    if own := summary["benchmark"]:
         rows = [[BENCHMARK.get(name, name), figure(value)] for name, value in own.items()]
         note = "For the questions as asked, by the benchmark's rules in place of the judge's."
         found.append(Table("The benchmark's own figures", ["Figure", "%"], rows, note))

@@ -66,6 +66,8 @@ def page_of_study(path: Path) -> tuple[Page, list[Result]]:
     for name, entry in index.tables.items():
         table = KINDS[entry.kind](rows(entry.attacks, entry.models), entry.metrics)
         page.tables += [replace(table, title=entry.title, name=name)] if table.rows else []
+        if not table.rows and done == len(planned):
+            page.cautions.append(f"The table {name} is left out: its runs give no rows of the kind {entry.kind}.")
 
     by_label: dict[str, dict[str, Result]] = {}
     for cell in cells:
