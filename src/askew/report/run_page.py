@@ -79,9 +79,12 @@ def _card(label: str, share: Share) -> Card:
 def _accuracy_plot(figures: dict[str, Any]) -> list[Plot]:
     parts = [part for part in ("before", "after") if part in figures]
     names = {name: label for name, label in NAMES.items() if name != "mean_rank"}
+    written = (
+        "Right" if figures["rounds"]["measured"] == figures["accuracy"]["of"] else "Right, of those with a verdict"
+    )
     rows = {
         label: [Estimate(figures[part][name], figures["intervals"][part][name], 0) for part in parts]
-        for name, label in (names if figures["answers"] == "ranked" else {"r@1": "Right"}).items()
+        for name, label in (names if figures["answers"] == "ranked" else {"r@1": written}).items()
         if figures["before"][name] is not None
     }
     return [plots.dots("Accuracy", rows, parts)] if rows else []

@@ -158,7 +158,10 @@ def _metrics(summary: dict[str, Any]) -> Table:
     if summary["answers"] == "free":
         unsure = summary["rounds"]["finished"] - summary["rounds"]["measured"] - summary["outcomes"]["error"]
         title = "Accuracy of written answers"
-        note += f" This table leaves out the {counted(unsure, 'round')} with no verdict." * bool(unsure)
+        if unsure:  # or a model that refuses would seem to be right more often
+            rows[0][0] = "Right, of the rounds with a verdict"
+            rows.insert(0, ["Right, of all rounds", share_cell(summary["accuracy"]), *[""] * (len(header) - 2)])
+            note += f" Rounds with no verdict: {unsure:,}."
     return Table(title, header, rows, note)
 
 
