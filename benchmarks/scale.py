@@ -1,6 +1,7 @@
 """How time and memory grow with the data.
 
 python benchmarks/scale.py attack ../shared [RECIPE]    163 and then 1,630 distinct dialogs, each from an empty cache
+python benchmarks/scale.py audit ../shared              30 and then 300 of them, without the family synonym
 python benchmarks/scale.py load                         a made-up file of the official training split's size
 """
 
@@ -29,18 +30,26 @@ def measured(*arguments, cache=""):
 
 
 def attack(folder, shared, recipe="textfooler"):
+    options = ["--recipe", recipe, *["--no-validity"] * (recipe != "strict")]
+    options += ["--synonyms", f"{shared}/synonyms/counterfitted_neighbors.json"] * (recipe == "textfooler")
+    grown(folder, shared, "attack", options, 163)
+
+
+def audit(folder, shared):
+    grown(folder, shared, "audit", ["--families", "form,manner,case,spelling,typo"], 30)
+
+
+def grown(folder, shared, command, options, dialogs):
     whole, found = json.loads(gzip.decompress(Path(shared, "visdial/train.json.gz").read_bytes())), []
-    for count in (163, 1630):
+    for count in (dialogs, 10 * dialogs):
         part = whole["data"] | {"dialogs": whole["data"]["dialogs"][:count]}
         (folder / f"{count}.json").write_text(json.dumps(whole | {"data": part}))
     del whole, part  # a child's peak counts what its parent held when it started
-    options = ["--model", f"{shared}/reference/ranker.py:score", "--recipe", recipe]
-    options += ["--synonyms", f"{shared}/synonyms/counterfitted_neighbors.json"] * (recipe == "textfooler")
-    options += ["--no-validity"] * (recipe != "strict")
-    for count in (163, 1630):
+    options = ["--model", f"{shared}/reference/ranker.py:score", *options]
+    for count in (dialogs, 10 * dialogs):
         out, cache = folder / f"run-{count}", folder / f"cache-{count}"
         seconds, memory = measured(
-            "-m", "askew", "attack", folder / f"{count}.json", *options, "--out", out, cache=cache
+            "-m", "askew", command, folder / f"{count}.json", *options, "--out", out, cache=cache
         )
         loading = json.loads((out / "summary.json").read_text())["seconds"]["load"]
         found.append((seconds, seconds - loading, memory))
@@ -74,4 +83,4 @@ def load(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
-        {"attack": attack, "load": load}[sys.argv[1]](Path(name), *sys.argv[2:])
+        {"attack": attack, "audit": audit, "load": load}[sys.argv[1]](Path(name), *sys.argv[2:])
