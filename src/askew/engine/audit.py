@@ -93,6 +93,9 @@ class Audit(Evaluation):
         if not (folder / SUITE).exists():
             write_suite(folder / SUITE, self._suite)
 
+    def finish(self) -> None:
+        self._suite = {}
+
     def costs(self, rounds: Sequence[Round], asker: Asker) -> Iterator[Cost]:
         if self._source.writer:
             raise InputError(

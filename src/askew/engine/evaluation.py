@@ -41,6 +41,9 @@ class Evaluation:
     def store(self, folder: Path) -> None:
         """Put its own files into the run folder."""
 
+    def finish(self) -> None:
+        """Let go of what only the rounds needed, before the run is summed up."""
+
     def costs(self, rounds: Sequence[Round], asker: Asker) -> Iterator[Cost]:
         """For each round, in queries."""
         return (Cost(1, 1, 1) for _ in rounds)

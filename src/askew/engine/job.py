@@ -168,6 +168,7 @@ class Job:
             except KeyboardInterrupt:
                 sum_up(run)
                 raise
+            method.finish()
             sum_up(run)
             if asker.ranked and not self._method.rewords:
                 write_ranks(out / "ranks.json", ranks(run))

@@ -9,7 +9,6 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from askew.attacks.loading import require_recipe
 from askew.core.errors import InputError, describe
 from askew.core.options import Settings
 from askew.core.settings import Answers, AttackSettings, Setup
@@ -216,6 +215,8 @@ def _audit(name: str, entry: dict[str, Any], models: list[str], folder: Path) ->
 
 def _grid(name: str, shared: dict[str, Any], own: dict[str, Any], models: list[str], folder: Path) -> list[Attack]:
     """A setting with a list of values gives an attack for each."""
+    from askew.attacks.loading import require_recipe  # brings in torch, which a report does without
+
     if {"limit", "sample"} & set(own):
         shared = {key: value for key, value in shared.items() if key not in ("limit", "sample")}
     entry = shared | own
