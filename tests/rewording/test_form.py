@@ -23,6 +23,23 @@ def table(rows):
 
 
 RULES = table("""
+present-to-there | Is an effusion present in the chest? | Is there an effusion in the chest?
+there-dropped | Is there rust present on the pipe? | Is rust present on the pipe?
+there-to-present | Is there calcification? | Is calcification present?
+located-dropped | Where is the cyst located? | Where is the cyst?
+location-to-where | What is the location of the valve? | Where is the valve located?
+share-of | What percentage of adults own a car? | What is the percentage of adults that own a car?
+number-to-how-many | What is the number of ponds? | How many ponds are there?
+superlative-after-noun | What is the most common crop? | Which crop is the most common?
+request-to-what | Find the area of the square. | What is the area of the square?
+condition-first | What would happen if the ice melted? | If the ice melted, what would happen?
+condition-last | If the ice melts, what will happen? | What will happen if the ice melts?
+alternatives-swapped | Which is larger, the cup or the bowl? | Which is larger, the bowl or the cup?
+lead-in-tell-me | What is this, and is it ripe? | Tell me what this is and whether it is ripe.
+lead-in-tell-me | Who is the letter addressed to? | Tell me who the letter is addressed to.
+lead-in-tell-me | Is the value of the bar 12? | Tell me whether the value of the bar is 12.
+tell-request | What is the mass of the block (in kg)? | Tell me the mass of the block (in kg).
+lead-in-colon | What's the mean of 2, 4 and 9? | Tell me: what's the mean of 2, 4 and 9?
 there-to-see | is there a tub | can you see a tub
 there-to-see | How many boats are there? | How many boats can you see?
 there-to-visible | is there a tub | is a tub visible
@@ -173,6 +190,35 @@ def test_what_is_not_sure_is_left_alone(text):
 )
 def test_what_may_be_there_unseen_is_not_asked_as_seen(text):
     assert not [other for other in reword(text) if re.search("see|visible", other)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Is the value of the red bar 35 in 1990?",  # 35 may be the value, or the bar's label
+        "Is the value of Peru 35 in 1990?",
+        "Which shops did NOT open?",
+        "Where are the stem cells (oval cells) found?",
+    ],
+)
+def test_a_hard_question_with_no_sure_reading_keeps_its_order(text):
+    assert reword(text) == {f"Tell me: {text[0].lower()}{text[1:]}": "lead-in-colon"}
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("Is there rust present on the pipe?", "there-to-present"),
+        ("Does the label say if the jar is glass?", "condition-first"),
+        ("Would the ice melt if it were salted?", "condition-first"),
+        ("Which is taller, the red or the blue bar?", "alternatives-swapped"),
+        ("What is the largest value?", "superlative-after-noun"),
+        ("What is the number of the bus?", "number-to-how-many"),
+        ("Find the sum of the bars and double it.", "request-to-what"),
+    ],
+)
+def test_a_rule_is_silent_on_what_only_looks_like_its_case(text, rule):
+    assert rule not in reword(text).values()
 
 
 def test_a_question_about_being_able_does_not_become_a_request():

@@ -38,6 +38,18 @@ def test_case(text, expected):
 
 
 @pytest.mark.parametrize(
+    ("text", "shouted"),
+    [
+        ("is the dose in mg or ml", "IS THE DOSE IN mg OR ml"),
+        ("what is f(a) if a is a square", "WHAT IS f(a) IF a IS A SQUARE"),
+        ("what is sin(x) if ab = 5", "WHAT IS sin(x) IF ab = 5"),
+    ],
+)
+def test_units_and_formulas_keep_their_case(text, shouted):
+    assert shouted in texts(Case, text)
+
+
+@pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("is it wet", "is it wet? thanks!"),
@@ -45,6 +57,7 @@ def test_case(text, expected):
         ("IS IT WET?", "IS IT WET, PLEASE?"),
         ("Describe the room", "Please describe the room"),
         ("Describe the room", "Describe the room. Thank you!"),
+        ("According to the map, is it far?", "Um, according to the map, is it far?"),
         ("Reebok or Puma?", "Hi, Reebok or Puma?"),
         ("Hello, is it wet?", "Hello, um, is it wet?"),
         ("I have a tin. Is it open?", "Hi! I have a tin. Is it open?"),
@@ -71,6 +84,7 @@ def test_manner_does_not_repeat_politeness():
         ("is it four hundred five", set()),
         ("is there a 5 on the shirt", set()),
         ("is this type 2", set()),
+        ("who is in grades 3 and 4", {"who's in grades 3 and 4"}),
         ("what is he holding", {"what's he holding"}),
         ("what is it", set()),
         ("tell me what it is", set()),

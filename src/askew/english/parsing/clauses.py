@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from askew.english.parsing.phrases import is_noun_phrase, is_place, noun_phrase_ends, plural
+from askew.english.parsing.phrases import head, is_noun_phrase, is_place, noun_phrase_ends, plural
 from askew.english.parsing.words import (
     ADVERBS,
     AUXILIARIES,
@@ -26,6 +26,7 @@ Clause = tuple[Phrase, Phrase]  # subject and predicate
 
 # These take the noun before them into the predicate: "is the bread gluten free".
 _AFTER_A_NOUN = word_set("free friendly safe proof related shaped based colored coloured powered sized resistant made")
+_NUMERIC = word_set("value percentage sum total average mean median ratio difference height length weight price rate")
 _NEW_CLAUSE = SUBORDINATORS | PERSONAL - {"it", "you"} | AUXILIARIES - {"can", "have", "do"}
 
 
@@ -43,8 +44,10 @@ def split_clause(auxiliary: str, words: Phrase) -> Clause | None:
     found = splits(words, fits)
     if auxiliary in ("is", "was") and any(_is_list(subject) for subject, _ in found):
         return None  # "is that beer or soda in the bottle"
-    if auxiliary in BE and any(_may_be_one_complement(*clause) for clause in found):
+    if auxiliary in BE and any(_may_be_one_complement(*clause) or _may_end_in_value(*clause) for clause in found):
         return None
+    if auxiliary in BE and not found:
+        found = _fact_and_value(words)
     if fits is _starts_with_verb:
         found = _likeliest_verbs(auxiliary, found)
     elif auxiliary in BE and words[0].lower in DEMONSTRATIVES and not found and _is_bare_complement(words[1:]):
@@ -59,6 +62,17 @@ def splits(words: Phrase, fits: Callable[[Phrase], bool]) -> list[Clause]:
     ends = [end for end in sorted(noun_phrase_ends(words)) if end < len(words) and fits(words[end:])]
     whole = [end for end in ends if not senses(lower(words[end - 1 : end + 1]), "NOUN")]
     return [(words[:end], words[end:]) for end in whole or ends if not _cuts_adjective(words, end)]
+
+
+def _fact_and_value(words: Phrase) -> list[Clause]:
+    """Such as "the height of the bar | 35"."""
+    found = splits(words, lambda rest: len(rest) == 1 and rest[0].lower[0].isdigit())
+    return [(fact, value) for fact, value in found if head(fact).lower in _NUMERIC]
+
+
+def _may_end_in_value(subject: Phrase, rest: Phrase) -> bool:
+    """In "is the value of Peru 35 in 2019", the number may be the value or a part of the name."""
+    return head(subject).lower in _NUMERIC and subject[-1].lower[-1].isdigit() and rest[0].lower in ("in", "for", "on")
 
 
 def _may_be_one_complement(subject: Phrase, rest: Phrase) -> bool:

@@ -57,6 +57,8 @@ def parse_question(words: Phrase) -> Question | None:
         return None
     if has_any(words, word_set("not no never")) and words[0].lower not in QUESTION_WORDS:
         return None  # a yes to a negative question can mean either
+    if has_any(words, word_set("NOT Not EXCEPT AND OR")):
+        return None  # stressed with capitals, these would pass for names
     if words[0].lower in AUXILIARIES:
         clause = split_clause(words[0].lower, words[1:])
         question = clause and Question((), words[0], *clause)

@@ -24,7 +24,8 @@ _FACTS = word_set(
     "author deadline quantity unit units result reason cause answer trend rating version frequency proportion pattern "
     "level measure capital probability force pressure density concentration voltage resistance duration fee discount "
     "income salary budget gap margin type kind category orientation direction scale rank role term heading headline "
-    "dimensions"
+    "dimensions modality magnitude coordinates circumference equation formula wavelength "
+    "velocity acceleration prognosis etiology severity %"
 )
 _PRONOUN_FOR = {
     **dict.fromkeys(word_set("man boy guy gentleman father dad king groom"), "he"),

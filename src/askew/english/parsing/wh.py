@@ -76,7 +76,7 @@ def split_wh_question(words: Phrase) -> tuple[Phrase, Word, Phrase, Phrase] | No
         return None
     verbs = [end for end in ends if words[end].can_be("finite") and not words[end].can_be("noun")]
     verbs = verbs or [end for end in ends if words[end].can_be("finite") and share(words[end].lower, "VERB") > 0.6]
-    verbs = verbs or [end for end in ends if _is_plural_verb(words[end - 1], words[end])]
+    verbs = verbs or [end for end in ends if _is_plural_verb(words[end - 1], words[end:])]
     if len(verbs) != 1:
         return None
     wh, verb, rest = words[: verbs[0]], words[verbs[0]], words[verbs[0] + 1 :]
@@ -86,9 +86,10 @@ def split_wh_question(words: Phrase) -> tuple[Phrase, Word, Phrase, Phrase] | No
     return (wh, verb, (), rest) if is_active else None
 
 
-def _is_plural_verb(noun: Word, word: Word) -> bool:
-    """Such as "exceed" in "how many bars exceed the mean"."""
-    return bool(is_plural(noun)) and word.can_be("verb") and share(word.lower, "VERB") > 0.9
+def _is_plural_verb(noun: Word, words: Phrase) -> bool:
+    """Such as "exceed" in "how many bars exceed the mean". What follows it makes a verb of a likely noun."""
+    least = 0.9 if len(words) == 1 else 0.1 if words[1].lower in ("a", "an", "the") else 0.6
+    return bool(is_plural(noun)) and words[0].can_be("verb") and share(words[0].lower, "VERB") > least
 
 
 def _is_adverbial(wh: Phrase) -> bool:

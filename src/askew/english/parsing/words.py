@@ -46,6 +46,7 @@ _TWO_WORD_PREPOSITIONS = frozenset(
     ("next to", "close to", "out of", "according to", "based on", "compared to", "compared with", "due to", "away from")
 )
 _BEFORE_A_NOUN = POSSESSIVES | DEMONSTRATIVES | word_set("a an the any many")
+_BEFORE_A_GIFT = _BEFORE_A_NOUN | word_set("birthday christmas wedding wrapped of")
 _ADJECTIVE_ENDINGS = ("al", "ic", "ous", "ive", "ble", "ular", "ed", "y")
 _PLAIN_WORD = re.compile(r"\w+(?:[-/.,]\w+)*(?:'s?)?")
 _LIKELY = 0.15  # the share of a word's uses from which a part of speech is considered
@@ -90,7 +91,9 @@ def read_words(spans: Sequence[Span], names: frozenset[Span]) -> Phrase:
         elif span in names and text in _CLOSED and span.text != text:
             # The capital stays, so that no rule takes the "A" of "vitamin A" for an article.
             found.append(Word(span.text, span.text, frozenset({"noun", "name"})))
-        elif span in names and text not in _CLOSED:
+        elif text == "present" and span not in names and before not in _BEFORE_A_GIFT:
+            found.append(Word(span.text, text, frozenset({"adjective", "verb"})))
+        elif span in names and text not in _CLOSED and not _is_plain_participle(span.text):
             found.append(Word(span.text, text, _kinds_of_name(text)))
         elif text == "can":
             is_tin = (
@@ -107,6 +110,11 @@ def read_words(spans: Sequence[Span], names: frozenset[Span]) -> Phrase:
 def share(word: str, kind: str) -> float:
     """How many of the word's uses, as WordNet counted them, are of this coarse tag."""
     return sum(weight for found, weight in senses(word).items() if sense(found).kind == kind)
+
+
+def _is_plain_participle(text: str) -> bool:
+    """Protected as a word that may be talked about, "addressed" is still the verb of "is the letter addressed"."""
+    return text.islower() and "participle" in _kinds(text, "", False)
 
 
 def _kinds_of_name(name: str) -> frozenset[str]:

@@ -8,6 +8,12 @@ from askew.english.sentences import opening
 from askew.rewording.families.rules import Message, Proposal, RuleFamily
 
 _WORD = re.compile(r"\w+(?:['’]\w+)*")
+_UNITS = frozenset("mm cm km nm mg kg ml dl mcg mmol mol ms mv kv kw hz khz mhz kb mb gb ppm".split())
+# What follows the article and the pronoun, but not "angle a" or "the current i".
+_AFTER_A_OR_I = {
+    "a": re.compile(r"\s+(?!(?:is|are|was|has|and|or|if|in|on|at|to|of|than|when|equals?)\b)[\w\"'“$#(]", re.I),
+    "i": re.compile(r"\s+(?!(?:is|has|equals)\b)[a-z]", re.I),
+}
 _QUESTION_MARKS = "?\uff1f"
 
 
@@ -17,7 +23,7 @@ class Case(RuleFamily):
     def proposals(self, message: Message) -> Iterator[Proposal]:
         sentence = message.sentence
         found = [Span(*match.span(), match[0]) for match in _WORD.finditer(message.text, sentence.start, sentence.end)]
-        free = [word for word in found if message.is_free(word.start, word.end) and _may_change(word.text)]
+        free = [word for word in found if message.is_free(word.start, word.end) and _may_change(word, message.text)]
         lowered = [(word.start, word.end, _lower(word.text)) for word in free]
         yield "lower-case", lowered
         yield "all-capitals", [(word.start, word.end, word.text.upper()) for word in free]
@@ -27,9 +33,13 @@ class Case(RuleFamily):
         yield from _question_mark(message)
 
 
-def _may_change(word: str) -> bool:
-    """A lone letter may be a variable or a label, where x is not X."""
-    return len(word) > 1 or word in "aiA"
+def _may_change(word: Span, text: str) -> bool:
+    """Case has a meaning in a variable, a label, a unit or a formula: x is not X, and mm is not Mm."""
+    before, after = text[max(0, word.start - 2) : word.start], text[word.end : word.end + 12]
+    if len(word.text) == 1:
+        return word.text in "aiA" and bool(_AFTER_A_OR_I[word.text.lower()].match(after))
+    is_in_formula = len(word.text) <= 3 and (re.match(r"\((?!s\))| ?[=<>^]", after) or re.search(r"[=<>^] ?$", before))
+    return word.text not in _UNITS and not is_in_formula
 
 
 def _lower(word: str) -> str:

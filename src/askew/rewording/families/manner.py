@@ -18,6 +18,11 @@ _OPENERS = {
     "preamble": ("quick question: ", "just wondering, ", "I have a question: "),
 }
 _GREETED = re.compile(r"(?:(?:hi|hello|hey)(?: there| again)?|good \w+)\b[,!. ]*", re.IGNORECASE)
+# First words that are no name, though they neither ask nor request: "According to", "Take the", "Roughly how".
+_NO_NAME = re.compile(
+    r"(?:\w+(?:ing|ed) (?:to|on|at|with|by|from)|\w+ (?:the|this|these|how)|assume|suppose|given|two|three|four)\b",
+    re.IGNORECASE,
+)
 _FOLLOWS_UP = re.compile(r"(?:ok|okay|alright|and|so|but|or|also|well|now|oh|um|uh|hmm)\b", re.IGNORECASE)
 
 
@@ -119,6 +124,7 @@ def _put_before(message: Message, start: int, phrase: str) -> Replacement:
     text = message.text
     word = re.match(r"\w*", text[start : start + 30])[0]  # type: ignore[index]
     is_plain = word.lower() in STOP_WORDS or opening(text[start : start + 60]) or _FOLLOWS_UP.match(word)
+    is_plain = is_plain or _NO_NAME.match(text, start)
     keeps_capital = word == "I" or message.sentence.text.isupper() or _is_title(message.sentence.text)
     if is_plain and not keeps_capital and message.is_free(start, start + len(word)):
         return start, start + len(word), _styled(message, phrase, text[start]) + word.lower()

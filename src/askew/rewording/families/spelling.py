@@ -75,9 +75,7 @@ class Spelling(RuleFamily):
             "digits": [
                 (*n.span(), str(NUMBER_WORDS.index(n[0].casefold()))) for n in _plain_numbers(_COUNTING_WORD, text)
             ],
-            "number-words": [
-                (*n.span(), NUMBER_WORDS[int(n[0])]) for n in _plain_numbers(_DIGITS, text) if _counts_things(n)
-            ],
+            "number-words": _number_words(text),
             "contraction": _by_patterns(_CONTRACTIONS, text),
             "expansion": _by_patterns(_EXPANSIONS, text),
             "compound": [(*m.span(), _RESPELLED.get(m[1].lower(), m[1]) + m[2]) for m in _COMPOUND.finditer(text)],
@@ -101,6 +99,14 @@ def _plain_numbers(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
         and not _SEEN_OR_CONTINUED.search(text, max(0, number.start() - 20), number.start())
         and not _CONTINUES.match(text, number.end())
     ]
+
+
+def _number_words(text: str) -> list[Replacement]:
+    """All of the sentence's numbers or none, since nobody writes "grades 3 and four"."""
+    numbers = [number for number in _plain_numbers(_DIGITS, text) if _counts_things(number)]
+    if len(numbers) < len(re.findall(r"\d+", text)):
+        return []
+    return [(*number.span(), NUMBER_WORDS[int(number[0])]) for number in numbers]
 
 
 def _counts_things(number: re.Match[str]) -> bool:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from askew.english.parsing.phrases import is_noun_phrase, plural
+from askew.english.parsing.phrases import head, is_noun_phrase, plural, present_be
 from askew.english.parsing.questions import Question
 from askew.english.parsing.words import POSSESSIVES, Phrase, is_plural, lower, word_set
-from askew.rewording.families.form.draft import Draft, question
+from askew.rewording.families.form.draft import PICTURES, Draft, question
 
 # These fit both "what X is it" and "what is the X of it".
 _QUALITIES = word_set(
@@ -84,3 +84,15 @@ def _possessive(thing: Phrase) -> str | None:
     if noun.lower.endswith("s") or (len(thing) == 3 and is_plural(thing[1])):
         return None  # "the pants' color" is right but awkward
     return " ".join(word.text for word in thing) + "'s"
+
+
+def location(asked: Question) -> Iterator[Draft]:
+    """ "where is the lesion located" as "where is the lesion", and "what is the location of it" as "where is it"."""
+    subject = asked.subject
+    if lower(asked.wh) == "where" and asked.verb.lower in ("is", "are") and lower(asked.rest) == "located":
+        yield question("located-dropped", asked.wh, asked.verb, subject)
+    thing = subject[3:]
+    asks_location = f"{lower(asked.wh)} {asked.verb.lower} {lower(subject[:3])}" == "what is the location of"
+    is_thing = is_noun_phrase(thing, only_of=True) and head(thing).lower not in PICTURES
+    if asks_location and not asked.rest and is_thing and (be := present_be(thing)):
+        yield question("location-to-where", "where", be, thing, "located")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from askew.english.parsing.phrases import is_noun_phrase, is_place, plural
+from askew.english.parsing.phrases import is_indefinite, is_noun_phrase, is_place, plural, split_place
 from askew.english.parsing.questions import Question
 from askew.english.parsing.things import is_visible
 from askew.english.parsing.words import BE, HAVE, has_any, lower, word_set
@@ -11,6 +11,27 @@ from askew.rewording.families.form.places import LOCATES, is_open_place, is_some
 
 # "how many more" and "how many times larger" ask for a difference or a ratio, not a count.
 _NO_COUNT = word_set("more fewer less times percent total")
+_SHARES = word_set("percentage percent % proportion fraction share")
+
+
+def share_of(asked: Question) -> Iterator[Draft]:
+    """ "what percentage of adults smoke" as "what is the percentage of adults that smoke"."""
+    wh, verb = asked.wh, asked.verb
+    if len(wh) < 4 or wh[0].lower != "what" or wh[1].lower not in _SHARES or wh[2].lower != "of" or asked.subject:
+        return
+    if is_noun_phrase(wh[3:], only_of=True) and not has_any(asked.rest, word_set("it there")):
+        is_past = verb.lower in ("was", "were", "did", "had") or verb.lower.endswith("ed")
+        yield question("share-of", "what", "was" if is_past else "is", "the", wh[1:], "that", verb, asked.rest)
+
+
+def number_asked(asked: Question) -> Iterator[Draft]:
+    """ "what is the number of roads" as "how many roads are there"."""
+    if f"{lower(asked.wh)} {asked.verb.lower} {lower(asked.subject[:3])}" != "what is the number of" or asked.rest:
+        return
+    things, place = split_place(asked.subject[3:]) or ((), ())
+    is_located = not place or (place[0].lower in LOCATES and is_somewhere(place))
+    if things and is_indefinite(things) and plural(things) and is_located:
+        yield question("number-to-how-many", "how many", things, "are there", place)
 
 
 def how_many(asked: Question) -> Iterator[Draft]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from askew.english.parsing.phrases import head, is_indefinite, is_noun_phrase, is_place, plural, present_be, split_place
 from askew.english.parsing.questions import Question
 from askew.english.parsing.things import is_person, is_visible
-from askew.english.parsing.words import INDEFINITE, Phrase, has_any, lower, word_set
+from askew.english.parsing.words import INDEFINITE, Phrase, Word, has_any, lower, word_set
 from askew.rewording.families.form.draft import PICTURES, Draft, question
 from askew.rewording.families.form.places import LOCATES, OPEN_PLACES, is_open_place, is_somewhere
 
@@ -15,12 +15,17 @@ _NOT_PRESENT = word_set(
     "problem place charge fee cost discount deadline plan winner one increase decrease drop rise change decline sale "
     "offer warranty guarantee option"
 )
+_TERM_ENDINGS = ("tion", "sion", "osis", "itis", "oma", "megaly", "pathy", "thorax", "ia", "ity", "ment", "sis", "um")
 _AMOUNTS = word_set("many much more less enough only other else several few multiple numerous various most all both")
 
 
 def _is_stuff(thing: Phrase) -> bool:
     """A noun without an article, such as "sugar"."""
     return thing[0].can_be("noun", "adjective") and not thing[0].can_be("name") and head(thing).can_be("noun")
+
+
+def _is_term(noun: Word) -> bool:
+    return noun.lower.endswith(_TERM_ENDINGS)
 
 
 def _what_is_there(asked: Question) -> tuple[Phrase, Phrase] | None:
@@ -43,13 +48,17 @@ def there_as_seeing(asked: Question) -> Iterator[Draft]:
 
 def there_reworded(asked: Question) -> Iterator[Draft]:
     thing, place = _what_is_there(asked) or ((), ())
-    if not thing or has_any(thing, _AMOUNTS) or not (be := present_be(thing)):
+    if not thing or has_any(thing, _AMOUNTS | word_set("and or")):
+        return
+    # The dictionary lacks many terms of a field, and then the writer's verb tells their number.
+    if not (be := present_be(thing) or (asked.verb.lower if _is_term(head(thing)) else None)):
         return
     is_located = is_somewhere(place) and place[0].lower in LOCATES
     if is_located and is_visible(thing) and (lower(thing) == "anyone" or (thing[0].lower, be) == ("any", "are")):
         yield question("there-dropped", be, thing, place)
     can_be_present = head(thing).lower not in _NOT_PRESENT | INDEFINITE and not head(thing).can_be("name")
-    if (is_located or not place) and can_be_present and not is_visible(thing):
+    is_inside = is_somewhere(place) and place[0].lower in ("within", "underneath", "beneath", "below", "inside")
+    if (is_located or is_inside or not place) and can_be_present and not is_visible(thing):
         yield question("there-to-present", be, thing, "present", place)
     if len(place) > 2 and place[0].lower in ("in", "on") and _can_have(place[1:], thing):
         do, it = ("do", "them") if plural(place[1:]) else ("does", "it")
@@ -78,6 +87,21 @@ def being_somewhere(asked: Question) -> Iterator[Draft]:
     place = rest[1:] if rest[0].lower in ("visible", "present") else rest
     if not place or (is_place(place) and is_somewhere(place) and place[0].lower in LOCATES):
         yield question("there-added", asked.verb, "there", thing, rest)
+
+
+def being_present(asked: Question) -> Iterator[Draft]:
+    """ "is fluid present" as "is there fluid", and "is there fluid present" as "is fluid present"."""
+    words = asked.rest if lower(asked.subject) == "there" else asked.subject + asked.rest
+    at = next((at for at, word in enumerate(words) if word.lower == "present"), 0)
+    thing, place = words[:at], words[at + 1 :]
+    if asked.wh or asked.verb.lower not in ("is", "are") or not thing or not is_noun_phrase(thing, only_of=True):
+        return
+    if (place and not is_place(place)) or has_any(thing, _AMOUNTS) or not (is_indefinite(thing) or _is_stuff(thing)):
+        return
+    if lower(asked.subject) == "there":
+        yield question("there-dropped", asked.verb, words)
+    else:
+        yield question("present-to-there", asked.verb, "there", thing, place)
 
 
 def containing(asked: Question) -> Iterator[Draft]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from askew.english.parsing.phrases import head, is_noun_phrase
 from askew.english.parsing.questions import Question
 from askew.english.parsing.things import is_fact, is_person, is_visible
-from askew.english.parsing.words import BE, MODALS, SUBORDINATORS, Phrase, has_any, lower, word_set
+from askew.english.parsing.words import BE, MODALS, SUBORDINATORS, Phrase, has_any, is_plural, lower, word_set
 from askew.rewording.families.form.draft import Draft, question, request
 
 # "can you describe it" is a request. "can you read it" may ask whether it is legible, unless it comes with a please.
@@ -15,12 +16,16 @@ _ONLY_REQUESTS = word_set(
     "generate suggest recommend provide"
 )
 _REQUESTS = _ONLY_REQUESTS | word_set(
-    "identify read tell give name count solve find compare extract state compute determine estimate"
+    "identify read tell give name count solve find compare extract state compute determine estimate select choose "
+    "locate classify evaluate simplify"
 )
-_AFTER_REQUEST = word_set("a an the this that these those it me what how why each all every my")
+_WORKS_OUT = word_set("find calculate compute determine state give")
+_AFTER_REQUEST = word_set("a an the this that these those it me what which where whether how why each all every my out")
 _OF_THE_LISTENER = _REQUESTS | word_set("know think say suppose guess believe mind help remember recognize show")
 # "the mass of the block" is a number, but "the mass in the lung" is a thing.
-_ALSO_THINGS = word_set("mass area range scale unit gap")
+_ALSO_THINGS = word_set("mass area range scale unit gap density")
+_FACTS_OF = word_set("plane label stage grade state order output product nature appearance consistency origin")
+_FEATURES = word_set("structure structures organ organs lesion abnormality finding opacity opacities organelle")
 _RUN_ON = re.compile(r"[a-z][.?!][A-Z]")  # two sentences without a space between them
 _TIMES = word_set("year day month time season way direction date age speed")
 
@@ -53,12 +58,14 @@ def for_a_thing(asked: Question) -> Iterator[Draft]:
         return
     if head(thing).lower in _ALSO_THINGS and not has_any(thing, word_set("of")):
         return
-    if wh == "what" and is_fact(thing) and start not in ("this", "that", "these", "those", "a", "an"):
+    can_be_told = is_fact(thing) or (head(thing).lower in _FACTS_OF and has_any(thing, word_set("of")))
+    if wh == "what" and can_be_told and start not in ("this", "that", "these", "those", "a", "an"):
         yield request("tell-request", "tell me", thing)
     elif (
         wh == "what" and start in ("the", "this", "that", "these", "those") and not has_any(thing, word_set("of total"))
     ):
-        if len(thing) == 1 or (is_noun_phrase(thing) and is_visible(thing) and not is_person(thing)):
+        can_be_seen = head(thing).lower in _FEATURES or (is_visible(thing) and not is_person(thing))
+        if len(thing) == 1 or (is_noun_phrase(thing) and can_be_seen):
             yield request("identify-request", "identify", thing)
     elif wh == "who" and start == "the" and len(thing) > 3 and thing[2].lower == "of":
         yield request("identify-request", "identify", thing)
@@ -78,6 +85,17 @@ def for_a_choice(asked: Question) -> Iterator[Draft]:
     is_share = thing[0].lower in ("percent", "percentage", "proportion", "fraction", "share", "amount", "number")
     if has_gap and not is_measure and not is_share and not (subject and asked.verb.lower in MODALS):
         yield request("identify-that-request", "identify the", thing, "that", statement)
+
+
+def asked_for(words: Phrase) -> Iterator[Draft]:
+    """ "find the area of the square" as "what is the area of the square"."""
+    verb, fact = words[0].lower, words[2 if lower(words[:2]) == "find out" else 1 :]
+    if verb not in _WORKS_OUT or lower(fact[:1]) != "the" or not is_noun_phrase(fact) or not is_fact(fact):
+        return
+    # After "and" may come a second request, as in "and round it".
+    goes_on = any(a.lower == "and" and (b.can_be("verb") or b.lower == "then") for a, b in pairwise(fact))
+    if not goes_on and has_any(fact, word_set("of between")) and (is_many := is_plural(head(fact))) is not None:
+        yield question("request-to-what", "what are" if is_many else "what is", fact)
 
 
 def reworded_request(words: Phrase, says_please: bool) -> Iterator[Draft]:

@@ -17,8 +17,9 @@ _MOST_CHARACTERS = 400
 _OPENING = re.compile(
     r"(?:(?:hi|hello|hey|ok|okay|so|and|also|um|oh|well|alright|please(?=,| (?:can|could|what|how|is)\b)),? +)*", re.I
 )
+_ASIDE = r"\((?:in|round|rounded|to|approx|approximately)\b[^()]*+\)"  # "(in kg)"
 _CLOSING = re.compile(
-    rf"(?P<tail>(?:,? (?:please|thanks|thank you|exactly|{FORMAT_PHRASE.pattern}))*)(?P<mark> ?[?.!]*)$", re.I
+    rf"(?P<tail>(?:,? (?:please|thanks|thank you|exactly|{_ASIDE}|{FORMAT_PHRASE.pattern}))*)(?P<mark> ?[?.!]*)$", re.I
 )
 _CONTRACTED = {"'s": "is", "'re": "are"}
 _MEANS_HAS = re.compile(r"['’]s\b.* (?:been|got|happened|changed|gone|won|had)\b", re.I)

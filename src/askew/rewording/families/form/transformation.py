@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from askew.core.text import Rewording, Utterance
 from askew.english.parsing.questions import parse_question
+from askew.english.parsing.words import Phrase
 from askew.rewording.families.form import (
     attributes,
     counting,
     existence,
     fragments,
     indirect,
+    joined,
     order,
     passives,
     predicates,
@@ -30,16 +32,21 @@ _QUESTION_RULES = (
     seeing.can_you_see,
     seeing.is_it_visible,
     existence.being_somewhere,
+    existence.being_present,
     existence.containing,
     attributes.attribute_of,
     attributes.attribute_asked,
+    attributes.location,
     counting.how_many,
+    counting.share_of,
+    counting.number_asked,
     predicates.having,
     predicates.describing,
     predicates.alternatives,
     predicates.comparison,
     passives.passive,
     wh_words.among,
+    wh_words.ranking,
     wh_words.which_or_what,
     wh_words.cleft,
     wh_words.in_place,
@@ -75,13 +82,27 @@ class Form:
         return [rewording for rewording in found if keeps_protected(rewording, self.protected_terms)]
 
 
-def _drafts(sentence: Sentence) -> Iterator[Draft]:
-    yield from fragments.completed(sentence.words)
-    yield from requests.reworded_request(sentence.words, sentence.says_please)
-    yield from indirect.direct(sentence.words)
-    setting, words = order.split_setting(sentence.words)
+def _drafts(sentence: Sentence) -> list[Draft]:
+    words = sentence.words
+    drafts = [
+        *fragments.completed(words),
+        *requests.reworded_request(words, sentence.says_please),
+        *requests.asked_for(words),
+        *indirect.direct(words),
+    ]
+    setting, core = order.split_setting(words)
+    found = list(_question_drafts(core))
+    drafts += order.with_setting(setting, core, found) if setting and found else found
+    return drafts or list(indirect.unchanged_behind_lead_in(sentence))
+
+
+def _question_drafts(words: Phrase) -> Iterator[Draft]:
     parsed = parse_question(words)
-    if parsed is None or requests.asks_the_listener(parsed):
+    if parsed and requests.asks_the_listener(parsed):
         return
-    drafts = [draft for rule in _QUESTION_RULES for draft in rule(parsed)]
-    yield from order.with_setting(setting, words, drafts) if setting else drafts
+    if parsed:
+        yield from (draft for rule in _QUESTION_RULES for draft in rule(parsed))
+    else:
+        yield from joined.two_questions(words)
+        yield from joined.with_alternatives(words)
+    yield from order.condition_first(words)

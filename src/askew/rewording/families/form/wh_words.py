@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from askew.english.parsing.clauses import without_adverbs
-from askew.english.parsing.phrases import head, is_noun_phrase, is_place
+from askew.english.parsing.phrases import head, is_noun_phrase, is_place, split_place
 from askew.english.parsing.questions import Question
+from askew.english.parsing.things import is_fact
 from askew.english.parsing.words import BE, DO, has_any, lower, word_set
 from askew.rewording.families.form.draft import Draft, question
 
@@ -13,6 +14,8 @@ _CHOICES = word_set(
     "kind type sort color colour brand flavor flavour breed species sport game animal room country city state year "
     "month day season team company language direction organ category region position model airline fruit vegetable"
 )
+_SIZES = word_set("largest biggest smallest tallest longest shortest oldest")
+_MEASURED = word_set("bar segment slice figure change increase decrease drop measurement dimension side thing way")
 _PLAIN_PREPOSITIONS = word_set("in on to from at")
 # After other verbs the preposition may belong to an idiom that cannot be pulled apart, as in "getting in".
 _LOOSE_VERBS = word_set(
@@ -81,3 +84,19 @@ def among(asked: Question) -> Iterator[Draft]:
     group = asked.wh[1:]
     if lower(asked.wh[:2]) == "which of" and len(group) > 1:
         yield question("group-first", group, ",", "which", asked.verb, asked.subject, asked.rest)
+
+
+def ranking(asked: Question) -> Iterator[Draft]:
+    """ "what is the most popular game" as "which game is the most popular"."""
+    subject = asked.subject or asked.rest
+    if lower(asked.wh) not in ("what", "which") or asked.verb.lower not in BE or (asked.subject and asked.rest):
+        return
+    thing, place = split_place(subject) or ((), ())
+    length = 3 if lower(thing[1:2]) in ("most", "least") else 2
+    rank, noun = thing[:length], thing[length:]
+    if len(noun) != 1 or rank[0].lower != "the" or (place and place[0].lower != "in"):
+        return
+    is_ranked = rank[-1].can_be("adjective") if length == 3 else rank[1].lower in _SIZES
+    # "which value is the highest" may be answered with the value's label.
+    if is_ranked and noun[0].can_be("noun") and not is_fact(noun) and noun[0].lower not in _MEASURED:
+        yield question("superlative-after-noun", "which", noun, place, asked.verb, rank)
