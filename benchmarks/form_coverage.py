@@ -32,6 +32,7 @@ def main() -> None:
     deeper = [{rule for rule in some if not rule.startswith("lead-in")} for some in rules]
     print(f"{len(texts)} questions of one sentence, in {seconds:.1f} CPU seconds with loading")
     print(f"get a form: {sum(map(bool, rules)) / len(texts):.0%}")
+    print(f"the same without lead-in-colon: {sum(bool(some - {'lead-in-colon'}) for some in rules) / len(texts):.0%}")
     print(f"more than a lead-in: {sum(map(bool, deeper)) / len(texts):.0%}")
     print(f"the same without topic-first: {sum(bool(some - {'topic-first'}) for some in deeper) / len(texts):.0%}")
     rewordings = [rewording for some in found for rewording in some]

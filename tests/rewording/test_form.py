@@ -23,6 +23,8 @@ def table(rows):
 
 
 RULES = table("""
+tell-request | What is the thickness of the wall? | Tell me the thickness of the wall.
+visible-to-see | Is a capsule seen? | Can you see a capsule?
 present-to-there | Is an effusion present in the chest? | Is there an effusion in the chest?
 there-dropped | Is there rust present on the pipe? | Is rust present on the pipe?
 there-to-present | Is there calcification? | Is calcification present?
@@ -198,6 +200,8 @@ def test_what_may_be_there_unseen_is_not_asked_as_seen(text):
         "Is the value of the red bar 35 in 1990?",  # 35 may be the value, or the bar's label
         "Is the value of Peru 35 in 1990?",
         "Which shops did NOT open?",
+        "Is the cyst hypodense in this scan?",
+        "What have spots of both kinds and form whorled shapes?",
         "Where are the stem cells (oval cells) found?",
     ],
 )

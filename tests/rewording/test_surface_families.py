@@ -68,6 +68,10 @@ def test_manner_keeps_the_style(text, expected):
     assert expected in texts(Manner, text)
 
 
+def test_please_does_not_cut_an_abbreviation():
+    assert all("no.?" in text for text in texts(Manner, "What is the room no.?"))
+
+
 def test_manner_does_not_repeat_politeness():
     rules = {rewording.rule for rewording in proposed(Manner, "Hi, what is this please? Thank you.")}
     assert not rules & {"greeting", "please", "thanks"}

@@ -15,7 +15,9 @@ from askew.english.parsing.words import (
     PLACES,
     SUBORDINATORS,
     Phrase,
+    dictionary_form,
     has_any,
+    is_plural,
     lower,
     share,
     word_set,
@@ -44,7 +46,7 @@ def split_clause(auxiliary: str, words: Phrase) -> Clause | None:
     found = splits(words, fits)
     if auxiliary in ("is", "was") and any(_is_list(subject) for subject, _ in found):
         return None  # "is that beer or soda in the bottle"
-    if auxiliary in BE and any(_may_be_one_complement(*clause) or _may_end_in_value(*clause) for clause in found):
+    if auxiliary in BE and any(doubt(*clause) for clause in found for doubt in _DOUBTS):
         return None
     if auxiliary in BE and not found:
         found = _fact_and_value(words)
@@ -79,6 +81,22 @@ def _may_be_one_complement(subject: Phrase, rest: Phrase) -> bool:
     """In "is this good weather for skiing", the subject is "this" alone."""
     is_described = len(subject) > 2 and subject[0].lower in DEMONSTRATIVES and subject[1].can_be("adjective")
     return is_described and rest[0].lower in ("for", "to")
+
+
+def _may_hold_predicate(subject: Phrase, rest: Phrase) -> bool:
+    """In "is the cyst hypodense in this scan" and "are the spots mold on the wall", the place is not the predicate."""
+    if len(subject) < 3 or not is_place(rest):
+        return False
+    before, last = subject[-2:]
+    is_unknown = not senses(dictionary_form(last.lower)) and not last.can_be("name", "number") and not is_plural(last)
+    follows_plural = any(
+        word.can_be("noun") and is_plural(word) and following.can_be("noun", "adjective")
+        for word, following in pairwise(subject)
+    )
+    return follows_plural or (is_unknown and before.can_be("noun") and not before.can_be("adjective"))
+
+
+_DOUBTS = (_may_be_one_complement, _may_end_in_value, _may_hold_predicate)
 
 
 def _is_list(subject: Phrase) -> bool:

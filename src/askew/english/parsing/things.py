@@ -7,6 +7,7 @@ from askew.english.parsing.words import INDEFINITE, Phrase, dictionary_form, low
 from askew.english.wordnet import sense, senses
 
 _VISIBLE_KINDS = word_set("artifact organism") | {"natural object", "geological formation", "body of water"}
+_ABSTRACT_KINDS = word_set("attribute measure relation message")
 _VISIBLE = word_set("people cloud clouds sky sun grass snow water smoke writing text sign signs logo logos graffiti")
 # WordNet takes these for objects, but they are mostly asked about in another sense, or cannot be seen.
 _INVISIBLE = word_set(
@@ -61,6 +62,11 @@ def is_visible(phrase: Phrase) -> bool:
 def is_fact(phrase: Phrase) -> bool:
     """Whether the phrase names what can be told: "the price" does, and "the box" does not."""
     return head(phrase).lower in _FACTS
+
+
+def is_abstract(phrase: Phrase) -> bool:
+    """Whether the phrase's noun mostly names a quality, an amount or a message."""
+    return share_under(phrase, _ABSTRACT_KINDS) >= 0.6
 
 
 def is_person(phrase: Phrase) -> bool:

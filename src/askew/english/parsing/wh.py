@@ -107,7 +107,8 @@ def _after_auxiliary(wh: Phrase, auxiliary: str, words: Phrase) -> Clause | None
         return split_clause(auxiliary, words)
     if auxiliary in HAVE:
         if clause := split_clause(auxiliary, words):
-            return clause if len(wh) == 1 else None  # "which car has the lights turned on" is not inverted
+            # "which car has the lights turned on" and "what has spots and curved horns" are not inverted.
+            return clause if len(wh) == 1 and (words[0].lower in DETERMINERS or words[0].can_be("name")) else None
         return None if has_second_predicate((wh[0], *words)) else ((), words)
     first = without_adverbs(words)[0]
     return ((), words) if first.can_be("verb") and not first.can_be("noun") else split_clause(auxiliary, words)

@@ -72,7 +72,14 @@ def _pleases(message: Message) -> Iterator[Replacement]:
     end = sentence.start + len(sentence.text.rstrip(".?! "))
     is_whole = sentence.text[-1] in ".?!" or not _rest_of_line(message).strip()
     asks = kind or not sentence.text.endswith((".", "!"))
-    if is_whole and asks and message.text[end - 1].isalnum() and not {end - 1, end} <= message.protected:
+    is_shortened = sentence.text.endswith(".?")  # "what is the room no.?"
+    if (
+        is_whole
+        and asks
+        and not is_shortened
+        and message.text[end - 1].isalnum()
+        and not {end - 1, end} <= message.protected
+    ):
         yield end, end, _styled(message, ", please")
 
 

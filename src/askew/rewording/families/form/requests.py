@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from askew.english.parsing.phrases import head, is_noun_phrase
 from askew.english.parsing.questions import Question
-from askew.english.parsing.things import is_fact, is_person, is_visible
+from askew.english.parsing.things import is_abstract, is_fact, is_person, is_visible
 from askew.english.parsing.words import BE, MODALS, SUBORDINATORS, Phrase, has_any, is_plural, lower, word_set
 from askew.rewording.families.form.draft import Draft, question, request
 
@@ -17,14 +17,14 @@ _ONLY_REQUESTS = word_set(
 )
 _REQUESTS = _ONLY_REQUESTS | word_set(
     "identify read tell give name count solve find compare extract state compute determine estimate select choose "
-    "locate classify evaluate simplify"
+    "locate specify classify evaluate simplify"
 )
 _WORKS_OUT = word_set("find calculate compute determine state give")
 _AFTER_REQUEST = word_set("a an the this that these those it me what which where whether how why each all every my out")
 _OF_THE_LISTENER = _REQUESTS | word_set("know think say suppose guess believe mind help remember recognize show")
 # "the mass of the block" is a number, but "the mass in the lung" is a thing.
 _ALSO_THINGS = word_set("mass area range scale unit gap density")
-_FACTS_OF = word_set("plane label stage grade state order output product nature appearance consistency origin")
+_FACTS_OF = word_set("plane label stage grade state order output product nature appearance consistency origin source")
 _FEATURES = word_set("structure structures organ organs lesion abnormality finding opacity opacities organelle")
 _RUN_ON = re.compile(r"[a-z][.?!][A-Z]")  # two sentences without a space between them
 _TIMES = word_set("year day month time season way direction date age speed")
@@ -58,7 +58,8 @@ def for_a_thing(asked: Question) -> Iterator[Draft]:
         return
     if head(thing).lower in _ALSO_THINGS and not has_any(thing, word_set("of")):
         return
-    can_be_told = is_fact(thing) or (head(thing).lower in _FACTS_OF and has_any(thing, word_set("of")))
+    belongs = start == "the" and has_any(thing, word_set("of for between"))
+    can_be_told = is_fact(thing) or (belongs and (head(thing).lower in _FACTS_OF or is_abstract(thing)))
     if wh == "what" and can_be_told and start not in ("this", "that", "these", "those", "a", "an"):
         yield request("tell-request", "tell me", thing)
     elif (

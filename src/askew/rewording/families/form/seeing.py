@@ -34,7 +34,7 @@ def can_you_see(asked: Question) -> Iterator[Draft]:
 
 def is_it_visible(asked: Question) -> Iterator[Draft]:
     thing, place = asked.subject, asked.rest[1:]
-    if asked.wh or asked.verb.lower not in ("is", "are") or asked.rest[0].lower != "visible":
+    if asked.wh or asked.verb.lower not in ("is", "are") or asked.rest[0].lower not in ("visible", "seen"):
         return
     if is_noun_phrase(thing, only_of=True) and (not place or (is_place(place) and place[0].lower in ("in", "on"))):
         yield question("visible-to-see", "can you see", thing, place)
