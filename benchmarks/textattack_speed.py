@@ -4,8 +4,7 @@ python benchmarks/textattack_speed.py ../shared PYTHON_WITH_TEXTATTACK [ROUNDS]
 
 askew runs twice, each time in a new process and a new folder: from an empty cache, and then with the substitutes
 and similarities that the first run left there. The model's scores are never cached. Loading is left out on both
-sides; askew's time includes writing its summary and report. TextAttack does not ask whether a flip is harmful, so
-askew leaves that to the rule, and loads no network for it.
+sides; askew's time includes writing its summary and report, and judging whether each flip is harmful.
 """
 
 import json
@@ -19,6 +18,8 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import askew
+from askew.english import wordnet
+from askew.pretrained.entailment import load_entailment
 
 # The peer has 48 candidates, MiniLM at 0.5, no tagger and no limit on the share of words changed.
 PEERS_SETTINGS = {"candidates": 48, "similarity": 0.5, "part_of_speech": "off", "max_changed": 1, "validity": False}
@@ -26,9 +27,10 @@ PEERS_SETTINGS = {"candidates": 48, "similarity": 0.5, "part_of_speech": "off", 
 
 def attack(shared, rounds, out):
     dialogs, model = askew.load(shared / "visdial/val.json"), askew.load_model(f"{shared}/reference/ranker.py:score")
+    load_entailment("auto"), wordnet.senses("dog")  # the judge would load these in the middle of the run
     started = time.perf_counter() - model.load_seconds
     run = askew.attack(
-        dialogs, model, out=out, recipe="bert-attack", judge="rule", limit=rounds, tuning=askew.Tuning(**PEERS_SETTINGS)
+        dialogs, model, out=out, recipe="bert-attack", limit=rounds, tuning=askew.Tuning(**PEERS_SETTINGS)
     )
     return time.perf_counter() - started - run.summary["seconds"]["load"]
 

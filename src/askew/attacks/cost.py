@@ -20,12 +20,15 @@ class Cost(NamedTuple):
 def cost_of_attack(round_: Round, query: Query, attacker: "Attacker", ranked: bool) -> Cost:
     """In queries."""
     settings, (candidates, sites) = attacker.settings, attacker.candidates(round_, query)
-    singles = [len(candidates.of(site)) for site in sites]
+    search = attacker.recipe.search
     probes = sum(bool(site.word) for site in sites) if ranked and settings.word_order == "importance" else 0
+    if settings.target != "history":
+        sites = attacker.within_reach(sites)
+    singles = [len(candidates.of(site)) for group in candidates.groups(sites) for site in group]
     if settings.target == "history" and all(site.word for site in sites):
         singles = sorted(singles)[-settings.history_words :]
     usual = probes + sum(singles)
-    most = probes + attacker.recipe.search.most(sites, singles, candidates) if ranked else usual
+    most = probes + search.most(sites, singles, candidates) if ranked or not search.needs_loss else usual
     if settings.budget is not None:
         usual, most = (min(count, max(0, settings.budget - 1)) for count in (usual, most))
     if ranked:

@@ -26,9 +26,10 @@ class Search:
     """To add one, write the two functions and name them here."""
 
     attempts: Callable[[list[Site], Candidates, Oracle], Iterator[Attempt]]
-    # With ranked answers: the most candidates that it tries, given how many single ones each site has.
+    # The most candidates that it tries, given how many single ones each site has.
     most: Callable[[list[Site], list[int], Candidates], int]
     by_margin: bool = False  # whether the margin over the best rival, which is quicker to find, leads it as well
+    needs_loss: bool = True  # to combine rewordings; written answers have none
 
 
 def ordered(sites: list[Site], oracle: Oracle, order: str | None, random: Random) -> list[Site]:
@@ -145,4 +146,4 @@ def _pairs_and_triples(sites: list[Site], singles: list[int], candidates: Candid
 GREEDY = Search(_greedy, _each_substitute)
 WORST_SINGLE_EDIT = Search(_worst_single_edit, lambda _, singles, __: sum(singles))
 SINGLES_THEN_BEAM = Search(_singles_then_beam, _singles_and_beams, by_margin=True)
-ONE_AFTER_ANOTHER = Search(_one_after_another, _pairs_and_triples, by_margin=True)
+ONE_AFTER_ANOTHER = Search(_one_after_another, _pairs_and_triples, by_margin=True, needs_loss=False)

@@ -10,6 +10,7 @@ from askew.english.forms import article
 from askew.english.stop_words import STOP_WORDS
 
 CONTEXT = 160  # characters on either side: the models judge a sentence well, and a paragraph badly
+NEAR = 50  # on either side in a run-on sentence, each edit of which would take seconds otherwise
 _ASKS = re.compile(r"\s*(wh\w+|how|is|are|was|were|do|does|did|can|could|would|has|have|any\w*)\b", re.IGNORECASE)
 
 
@@ -70,6 +71,9 @@ def _differences(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int
 def _change(original: str, start: int, end: int, substitute: str) -> Change:
     lead = re.split(r"(?<=[.?!]) ", original[max(0, start - CONTEXT) : start])[-1]
     tail = re.split(r"(?<=[.?!]) ", original[end : end + CONTEXT])[0]
+    if len(original) > 2 * CONTEXT and len(lead + tail) > CONTEXT:
+        lead = lead if len(lead) <= NEAR else lead[-NEAR:].partition(" ")[2]
+        tail = tail if len(tail) <= NEAR else tail[:NEAR].rpartition(" ")[0]
     word = original[start:end]
     new_lead = re.sub(r"\b([Aa])n? $", lambda found: f"{found[1]}{article(substitute)[1:]} ", lead)
     return Change(

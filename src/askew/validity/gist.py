@@ -111,10 +111,10 @@ def gist(text: str) -> Gist:
         found = [word.text for word in words(sentence)]
         opening = opening or "".join(found[:1])
         asks |= _question_words(found)
-        for before, word in zip(["", *found], found, strict=False):
+        for before, word, after in zip(["", *found], found, [*found[1:], ""], strict=False):
             if word in QUESTION_WORDS or (before == "how" and word in ("many", "much")):
                 continue
-            is_thing = word in ("can", "will", "may") and (word in nouns or before in ("the", "a", "this", "that"))
+            is_thing = word == "can" and after != "be" and (word in nouns or before in ("the", "a", "this", "that"))
             if not is_thing and (word in STOP_WORDS or word in PREPOSITIONS or word in QUANTIFIERS):
                 small.append(word)
                 order += [PREPOSITIONS[word]] if word in PREPOSITIONS else []

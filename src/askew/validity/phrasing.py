@@ -37,6 +37,7 @@ _FRAME = re.compile(
     rf"|^(?:{_YOU} )?tell me[,:] |^(?:do you think|would you say|is it true|is it the case)(?: that)? "
     rf"|,? (?:{_YOU} (?:tell(?: me)?|know|say)|or not|right(?<=, right))(?=\W*$)"
 )
+_STRESS = re.compile(r"^(?:as for|regarding) |(?<=wh[oy]) is it that\b|(?<=what) is it that\b")
 _REQUEST = re.compile(
     rf"^(?:(?:{_YOU}|{_WISH}) )?"
     r"(?P<verb>(?:tell|give|show) me|let me know|describe|identify|name|state|list|count|read)\b"
@@ -55,7 +56,7 @@ def _bare(sentence: str) -> str:
     for short, full in _CONTRACTIONS.items():
         sentence = re.sub(short, full, sentence)
     sentence = _trimmed(_OPENER.sub("", _trimmed(_COURTESY.sub("", sentence))))
-    return _trimmed(_FRAME.sub("", sentence))
+    return _trimmed(_STRESS.sub("", _FRAME.sub("", sentence)))
 
 
 def _trimmed(sentence: str) -> str:

@@ -1,6 +1,8 @@
 """Freeing the memory that the validity check's networks take."""
 
+import ctypes
 import gc
+import platform
 
 from askew.pretrained import entailment, hub
 from askew.pretrained.encoder import load_encoder
@@ -14,3 +16,5 @@ def unload_networks() -> None:
         load.cache_clear()
     hub.forget_helpers(keep=entailment.NAME)
     gc.collect()
+    if platform.libc_ver()[0] == "glibc":  # which keeps freed blocks of this size for itself
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
