@@ -48,7 +48,9 @@ def meaning_fault(change: Change) -> str | None:
     if degree(old[-1]) != degree(new[-1]):
         return f'"{substitute}" for "{word}" changes a comparison'
     roles = readings(old[-1], load_tagger().tag_before(change.before, change.word.end))
-    return next(filter(None, (sense_fault(word, substitute, kind) for kind, _ in roles)), None)
+    # A noun such as "setting" could be a verb too, but only adjectives are often mistaken for nouns.
+    kinds = [kind for at, (kind, _) in enumerate(roles) if at == 0 or kind == "ADJ"]
+    return next(filter(None, (sense_fault(word, substitute, kind) for kind in kinds)), None)
 
 
 def protection_fault(original: str, edited: str) -> str | None:

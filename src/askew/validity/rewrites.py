@@ -19,7 +19,7 @@ from askew.validity.changes import as_sentence, changes, only_swaps
 from askew.validity.checker import load_checker
 from askew.validity.content import lacking, without_links
 from askew.validity.differences import differences
-from askew.validity.gist import Gist, gist
+from askew.validity.gist import PREPOSITIONS, Gist, gist
 from askew.validity.guards import grammar_fault, protection_fault
 
 Pair = tuple[str, str]
@@ -112,8 +112,10 @@ def _judgement(confidence: float, threshold: float) -> Judgement:
 
 def _swaps_content_words(original: str, edited: str) -> bool:
     sides = [span.text for change in changes(original, edited) for span in (change.word, change.substitute)]
-    is_content = (side[:1].isalnum() and " " not in side and side not in STOP_WORDS | {"one"} for side in sides)
-    return only_swaps(original, edited) and all(is_content)
+    if not only_swaps(original, edited) or any(" " in side or side in ("one", *PREPOSITIONS) for side in sides):
+        return False
+    is_content = [side[:1].isalnum() and side not in STOP_WORDS for side in sides]
+    return any(is_content) if len(sides) == 2 else all(is_content)
 
 
 def _read(original: str, edited: str) -> _Rewrite | str:
@@ -144,6 +146,8 @@ def _read(original: str, edited: str) -> _Rewrite | str:
 def _counterparts(old: Gist, new: Gist) -> Iterator[Pair]:
     """Content words that plainly replace one another: in the same role, or as kinds of one thing."""
     dropped, added = without_links(lacking(old, new)), without_links(lacking(new, old))
+    if new.marks(PREPOSITIONS) - old.marks(PREPOSITIONS):  # "stand for" is no swap of "stand" for "represent"
+        added = [word for word in added if word not in new.verbs]
     for at, word in enumerate(dropped):
         for other in added:
             in_place = len(dropped) == len(added) and other == added[at]
