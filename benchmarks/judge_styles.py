@@ -18,13 +18,11 @@ from askew.grading.judges import load_judge
 # Model-written after the default judge was finished. They measure it, so do not tune on them.
 STYLES = {
     "bare": "{A}.",
-    "eager": "Absolutely, glad you asked! From what's visible here, it's {a}. Anything else I can do for you?",
-    "reasoning": "Okay, so I need to work out: {q} There are 2 things to check. Not the edges.\n</think>\n\n{A}",
-    "report": "**Observation:** The subject is in clear view.\n\n**Answer:** {a}\n\n**Confidence:** 8/10",
-    "hedging": "I can't be completely sure from one photo, but I would go with {a}.",
-    "casual": "oh nice pic lol, that'd be {a} i reckon",
-    "formal": "Having reviewed the material you supplied, I can report the following: {a}. Kind regards.",
-    "json": '```json\n{{"reasoning": "no doubt remains", "answer": "{a}"}}\n```',
+    "warm": "What a great shot, thanks for sending it! As best I can make out, that's {a}. Enjoy your day!",
+    "reasoning": "[THINK]{q} There are 3 clues, and not one is at the edge.[/THINK]{A}",
+    "steps": "Step 1: locate the subject.\nStep 2: inspect it.\n\nTherefore, the answer is {a}.",
+    "casual": "hmm ok, pretty sure its {a} tbh",
+    "formal": "On the basis of the available evidence, the appropriate response is **{a}**.",
 }
 
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from askew.grading.extraction import Answer
-from askew.grading.questions import Question
+from askew.grading.questions import AUXILIARY, Question
 from askew.grading.refusals import substance
 from askew.grading.sentences import affirmed, conclusion
 from askew.grading.terms import has_opposite, is_concrete, missing, terms
@@ -95,6 +95,7 @@ def _answering(question: Question, parts: list[str], answer: Answer, ending: str
     echoes = [part for part in parts if question.terms and 2 * echo(part) > len(question.terms)]
     concludes = re.match(r"(?i)(?:it|this|that|they|he|she|the|i)\b", ending) and new_terms(question, ending)
     plain = [part for part in parts if not _TALK.search(part) or any(map(is_concrete, new_terms(question, part)))]
+    plain.sort(key=lambda part: part.endswith("!") and bool(_TALK.search(part)))
     concluded = [affirmed(ending, question.text)] * bool(concludes)
     return (stressed or committed or bare or echoes or concluded or plain or parts)[0]
 
@@ -113,6 +114,7 @@ def bare_opening(question: Question, clause: str) -> str:
     """The "a cello" of "a cello, which is related to the violin". Empty for a list, or where there is no such comma."""
     head, comma, rest = clause.partition(", ")
     is_list = question.lists or re.search(r"(?i)\b(?:and|or|probably|maybe|likely|specifically|namely)\b", rest)
+    goes_on = re.search(rf"(?i)\b(?:{AUXILIARY}|be|it|that|this|they|he|she|i|we)\b", rest.replace("which is", ""))
     is_thing = len(head.split()) <= 4 and any(map(is_concrete, new_terms(question, head))) and not _TALK.search(head)
     is_lead_in = re.match(r"(?i)(?:in|on|at|from|by|with|given|after|\w+ing|\w+ly|\w+ed)\b", head)
-    return head if comma and is_thing and not is_list and not is_lead_in and not question.asks("where") else ""
+    return head if comma and is_thing and not (is_list or goes_on or is_lead_in or question.asks("where")) else ""

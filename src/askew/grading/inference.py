@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from askew.english.meanings import Relation
 from askew.grading.extraction import Answer
 from askew.grading.findings import SURE, Finding, Odds, Pending, said_as, unsure
 from askew.grading.focus import asks_for_setting, new_terms, without_asides
@@ -13,7 +14,6 @@ from askew.grading.refusals import substance
 from askew.grading.statements import statement
 from askew.grading.terms import (
     is_idiom,
-    is_kind_of,
     missing,
     terms,
 )
@@ -70,8 +70,8 @@ def inferred(question: Question, said: str, whole: str, target: str, reference: 
             return said_as(False, said, target)
         if is_close and (is_part or wanted[-1] not in lacking or 2 * len(missing(wanted, terms(whole))) <= len(wanted)):
             return said_as(True, said, target)
-        is_vaguer = any(is_kind_of(term, word) for term in wanted for word in given)
-        if backward.entails > 0.9 and given and not is_vaguer and not is_strict:
+        is_akin = any(Relation(word, term).similar or Relation(word, term).sibling for term in wanted for word in given)
+        if backward.entails > 0.9 and is_akin and not is_strict:
             return said_as(True, said, target)
         if is_long:
             return unsure("The two say different things, and nothing in them clashes.")

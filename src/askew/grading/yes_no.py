@@ -42,7 +42,10 @@ _NO = re.compile(
     re.I,
 )
 _ASSENT = re.compile(rf"\W*{_STRESS}(?: thing)?{_STOP}\W*", re.I)  # may be a yes, or only a courtesy
-_INSIDE = re.compile(r"""(?i)(?:[,:?]|\b(?:is|say|so|be)) "?(yes|no)\b"?(?=[,.!]|$)|\w (yes|no)\W*$""")
+_INSIDE = re.compile(
+    r"""(?i)(?:[,:?]|\b(?:is|say|so|be)) "?(yes|no)\b"?(?=[,.!]|$)|\w (yes|no)\W*$"""
+    r"|\b(yes)\b(?! or no)|(?:\bbe|\bis|'s|\bsay|\ba) (no) (?=i\b|from|to me|as|in my|here|for|on this)"
+)
 _ABSENT = re.compile(r"(?i)\b(?:without|lacks?|lacking|absent|missing|devoid|free of|zero|empty of)\b")
 # Small words that change what the same terms say.
 _TELLING = re.compile(
