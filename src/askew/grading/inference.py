@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from askew.english.meanings import Relation
 from askew.grading.extraction import Answer
 from askew.grading.findings import SURE, Finding, Odds, Pending, said_as, unsure
-from askew.grading.focus import asks_for_setting, new_terms, without_asides
+from askew.grading.focus import asks_for_setting, is_chatty, new_terms, without_asides
 from askew.grading.grades import Grade
 from askew.grading.matching import has_all
 from askew.grading.questions import Question
 from askew.grading.refusals import substance
 from askew.grading.statements import statement
-from askew.grading.terms import (
+from askew.grading.terms import is_kind_of, (
     is_idiom,
     missing,
     terms,
@@ -71,7 +71,10 @@ def inferred(question: Question, said: str, whole: str, target: str, reference: 
         if is_close and (is_part or wanted[-1] not in lacking or 2 * len(missing(wanted, terms(whole))) <= len(wanted)):
             return said_as(True, said, target)
         is_akin = any(Relation(word, term).similar or Relation(word, term).sibling for term in wanted for word in given)
-        if backward.entails > 0.9 and is_akin and not is_strict:
+        # The network lets a sentence imply any nonsense, so a stray word or small talk does not count.
+        is_claim = bool(given) and bool(re.match(r"(?i)(?:it|they|he|she|there|the)\b", said)) and not is_chatty(said)
+        is_vaguer = any(is_kind_of(term, word) for term in wanted for word in given)
+        if backward.entails > 0.9 and (is_akin or is_claim) and not (is_strict or is_vaguer):
             return said_as(True, said, target)
         if is_long:
             return unsure("The two say different things, and nothing in them clashes.")
