@@ -12,8 +12,9 @@ from askew.grading.matching import has_all
 from askew.grading.questions import Question
 from askew.grading.refusals import substance
 from askew.grading.statements import statement
-from askew.grading.terms import is_kind_of, (
+from askew.grading.terms import (
     is_idiom,
+    is_kind_of,
     missing,
     terms,
 )
