@@ -83,3 +83,17 @@ def test_fragments_and_jargon_are_english(text):
 @pytest.mark.parametrize("text", ["Was ist das?", "¿Hay un perro?", "Is het rood?", "Что это?", "これは何ですか"])
 def test_other_languages_are_not(text):
     assert not is_english(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "asking"),
+    [
+        ("Who wrote to Ann B. Lee?", "Who wrote to Ann B. Lee?"),
+        ("Is E. coli present?", "Is E. coli present?"),
+        ("What is the P. O. Box?", "What is the P. O. Box?"),
+        ("Look at point A. What is it?", "What is it?"),
+        ("Name part B. Answer briefly.", "Name part B."),
+    ],
+)
+def test_an_initial_does_not_end_a_sentence(text, asking):
+    assert asking_sentence(text).text == asking

@@ -25,6 +25,13 @@ def table(rows):
 RULES = table("""
 tell-request | What is the thickness of the wall? | Tell me the thickness of the wall.
 visible-to-see | Is a capsule seen? | Can you see a capsule?
+tell-request | What is the mean of 2, 4 and 9? | Tell me the mean of 2, 4 and 9.
+tell-request | What is the rank of Ann B. Lee? | Tell me the rank of Ann B. Lee.
+how-much-to-what | How much is the fee for parking? | What is the fee for parking?
+wh-first | The cyst is next to what organ? | What organ is the cyst next to?
+identify-request | Who is the treasurer? | Identify the treasurer.
+identify-that-request | Which age group has the most cars? | Identify the age group that has the most cars.
+topic-first | Is the spleen normal in this scan? | As for the spleen, is it normal in this scan?
 present-to-there | Is an effusion present in the chest? | Is there an effusion in the chest?
 there-dropped | Is there rust present on the pipe? | Is rust present on the pipe?
 there-to-present | Is there calcification? | Is calcification present?
@@ -41,7 +48,7 @@ lead-in-tell-me | What is this, and is it ripe? | Tell me what this is and wheth
 lead-in-tell-me | Who is the letter addressed to? | Tell me who the letter is addressed to.
 lead-in-tell-me | Is the value of the bar 12? | Tell me whether the value of the bar is 12.
 tell-request | What is the mass of the block (in kg)? | Tell me the mass of the block (in kg).
-lead-in-colon | What's the mean of 2, 4 and 9? | Tell me: what's the mean of 2, 4 and 9?
+lead-in-colon | What's next after 2, 4 and 9? | Tell me: what's next after 2, 4 and 9?
 there-to-see | is there a tub | can you see a tub
 there-to-see | How many boats are there? | How many boats can you see?
 there-to-visible | is there a tub | is a tub visible

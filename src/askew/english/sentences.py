@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from askew.core.choices import find_choices
 from askew.core.text import Span
+from askew.english.stop_words import STOP_WORDS
 
 # An opening mark never follows a letter or digit, as in dogs' or 12". An unclosed one quotes the rest of its line.
 QUOTED = re.compile(
@@ -36,6 +37,7 @@ _SMALL_TALK = re.compile(
 )
 _END = re.compile(r"(?<![.?!])[.?!]++(?=\s|$)|\?(?=[A-Z])|[。\uff1f\uff01]|(?=[\r\n])")
 _ABBREVIATION = re.compile(rf"(?:\b(?i:{TITLES}|vs|fig|approx|e\.g|i\.e)|(?<![\w'’°])[A-Z]\.[A-Z]|\bNo)\.$")
+_INITIAL = re.compile(r"(?<![^\s.(])[A-Z]\. (?P<next>[A-Z]\.|[^\W\d_]++)")
 # What a prompt's template puts around the question: a place for the photo, and headings.
 SCAFFOLD = re.compile(
     r"</?[a-z|][\w |/]{0,30}>|\[(?:image|img|photo)[\w ]{0,4}\]|\{\{?\w{1,30}\}\}?"
@@ -117,15 +119,21 @@ def _blanked(text: str, spans: Iterable[Span], blank: str) -> str:
 
 
 def _split(text: str) -> list[tuple[int, int]]:
-    ends = [
-        end.end() for end in _END.finditer(text) if not _ABBREVIATION.search(text, max(0, end.end() - 8), end.end())
-    ]
+    ends = [end.end() for end in _END.finditer(text) if not _is_shortened(text, end.end())]
     found = []
     for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
         piece = text[start:end]
         if re.search(r"\w", piece):
             found.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
     return found
+
+
+def _is_shortened(text: str, end: int) -> bool:
+    """Whether the full stop is that of "Dr." or of an initial, as in "John T. Smith" and "E. coli"."""
+    initial = _INITIAL.match(text, max(0, end - 2))
+    if initial and initial["next"].lower() not in STOP_WORDS and not opening(initial["next"]):
+        return not _INSTRUCTION.match(text[end + 1 : end + 80])
+    return bool(_ABBREVIATION.search(text, max(0, end - 8), end))
 
 
 def _instruction(text: str, start: int, end: int) -> tuple[int, int] | None:

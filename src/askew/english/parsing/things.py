@@ -7,7 +7,8 @@ from askew.english.parsing.words import INDEFINITE, Phrase, dictionary_form, low
 from askew.english.wordnet import sense, senses
 
 _VISIBLE_KINDS = word_set("artifact organism") | {"natural object", "geological formation", "body of water"}
-_ABSTRACT_KINDS = word_set("attribute measure relation message")
+_ABSTRACT_KINDS = word_set("attribute measure relation communication cognition act")
+_PORTIONS = word_set("piece part bit pile row set line patch spot slice cup bowl glass sign picture image")
 _VISIBLE = word_set("people cloud clouds sky sun grass snow water smoke writing text sign signs logo logos graffiti")
 # WordNet takes these for objects, but they are mostly asked about in another sense, or cannot be seen.
 _INVISIBLE = word_set(
@@ -26,7 +27,7 @@ _FACTS = word_set(
     "level measure capital probability force pressure density concentration voltage resistance duration fee discount "
     "income salary budget gap margin type kind category orientation direction scale rank role term heading headline "
     "dimensions modality magnitude coordinates circumference equation formula wavelength "
-    "velocity acceleration prognosis etiology severity %"
+    "velocity acceleration sex expansion prognosis etiology severity %"
 )
 _PRONOUN_FOR = {
     **dict.fromkeys(word_set("man boy guy gentleman father dad king groom"), "he"),
@@ -61,12 +62,12 @@ def is_visible(phrase: Phrase) -> bool:
 
 def is_fact(phrase: Phrase) -> bool:
     """Whether the phrase names what can be told: "the price" does, and "the box" does not."""
-    return head(phrase).lower in _FACTS
+    return head(phrase).lower.strip("'\"\u2018’“”") in _FACTS
 
 
 def is_abstract(phrase: Phrase) -> bool:
-    """Whether the phrase's noun mostly names a quality, an amount or a message."""
-    return share_under(phrase, _ABSTRACT_KINDS) >= 0.6
+    """Whether the phrase's noun mostly names a quality, an amount, a message, an idea or an action."""
+    return head(phrase).lower not in _PORTIONS and share_under(phrase, _ABSTRACT_KINDS) >= 0.6
 
 
 def is_person(phrase: Phrase) -> bool:

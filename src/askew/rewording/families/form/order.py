@@ -18,11 +18,12 @@ from askew.english.parsing.words import (
 )
 from askew.rewording.families.form.draft import PICTURES, Draft, question
 
-_PAGES = word_set("table letter report form receipt invoice slide mri ct film advertisement")
+_PAGES = word_set("table letter report form receipt invoice slide mri ct film advertisement equation flowchart")
 _PICTURE = "|".join(sorted(PICTURES - {"frame", "shot", "plot"} | _PAGES))
 _SETTING = re.compile(
     rf"in (?:the|this) (?:\w+ )?(?:{_PICTURE})|(?:according to|based on) (?:the|this) (?:\w+ )?\w+|in (?:19|20)\d\d"
 )
+_THIS_PICTURE = re.compile(rf"\b(?:in|on|from) this (?:{_PICTURE}|view|section)\b")
 # After one of these, the setting may belong to only one half of a comparison or a list.
 _COMPARES = word_set("than and or between as from") | {"compared to", "compared with"}
 # A question that ends in one of these needs its place: "is there anything in the photo".
@@ -51,7 +52,7 @@ def topic_first(asked: Question) -> Iterator[Draft]:
         return
     if (
         not is_noun_phrase(topic)
-        or has_any(asked.wh + asked.rest, _OTHER_PRONOUNS)
+        or _OTHER_PRONOUNS & set(_THIS_PICTURE.sub("", lower(asked.wh + asked.rest)).split())
         or has_any(topic, word_set("any most same"))
     ):
         return

@@ -7,7 +7,17 @@ from itertools import pairwise
 from askew.english.parsing.phrases import head, is_noun_phrase
 from askew.english.parsing.questions import Question
 from askew.english.parsing.things import is_abstract, is_fact, is_person, is_visible
-from askew.english.parsing.words import BE, MODALS, SUBORDINATORS, Phrase, has_any, is_plural, lower, word_set
+from askew.english.parsing.words import (
+    AUXILIARIES,
+    BE,
+    MODALS,
+    SUBORDINATORS,
+    Phrase,
+    has_any,
+    is_plural,
+    lower,
+    word_set,
+)
 from askew.rewording.families.form.draft import Draft, question, request
 
 # "can you describe it" is a request. "can you read it" may ask whether it is legible, unless it comes with a please.
@@ -26,6 +36,9 @@ _OF_THE_LISTENER = _REQUESTS | word_set("know think say suppose guess believe mi
 _ALSO_THINGS = word_set("mass area range scale unit gap density")
 _FACTS_OF = word_set("plane label stage grade state order output product nature appearance consistency origin source")
 _FEATURES = word_set("structure structures organ organs lesion abnormality finding opacity opacities organelle")
+_BEFORE_ITS_THING = word_set("color colour size shape brand flavor flavour type kind make model breed pattern number")
+_SUMS = word_set("amount total cost price fee budget balance value difference sum")
+_SHARES = word_set("percent percentage % proportion fraction share amount number")
 _RUN_ON = re.compile(r"[a-z][.?!][A-Z]")  # two sentences without a space between them
 _TIMES = word_set("year day month time season way direction date age speed")
 
@@ -68,8 +81,22 @@ def for_a_thing(asked: Question) -> Iterator[Draft]:
         can_be_seen = head(thing).lower in _FEATURES or (is_visible(thing) and not is_person(thing))
         if len(thing) == 1 or (is_noun_phrase(thing) and can_be_seen):
             yield request("identify-request", "identify", thing)
-    elif wh == "who" and start == "the" and len(thing) > 3 and thing[2].lower == "of":
+    elif wh == "how much" and start == "the" and head(thing).lower in _SUMS:
+        yield question("how-much-to-what", "what", asked.verb, thing)
+    elif wh == "who" and start == "the" and (lower(thing[2:3]) == "of" or is_noun_phrase(thing, only_of=True)):
         yield request("identify-request", "identify", thing)
+
+
+def for_a_long_fact(words: Phrase) -> Iterator[Draft]:
+    """ "what is the mean of 2, 4 and 9" needs no more parsing than its start, if no other clause follows."""
+    fact = words[2:]
+    links = [at for at, word in enumerate(fact) if word.lower in ("of", "for", "between", "per")]
+    if lower(words[:3]) != "what is the" or not links or has_any(fact, AUXILIARIES | SUBORDINATORS):
+        return
+    name, last = fact[: links[0]], fact[-1]
+    is_open = last.can_be("preposition", "ing", "participle", "adverb") or last.lower == "like"
+    if is_noun_phrase(name) and is_fact(name) and head(name).lower not in _ALSO_THINGS and not is_open:
+        yield request("tell-request", "tell me", fact)
 
 
 def for_a_choice(asked: Question) -> Iterator[Draft]:
@@ -82,8 +109,8 @@ def for_a_choice(asked: Question) -> Iterator[Draft]:
         return
     # "what year did it open" has no gap for "that" to fill, and "color hair" is no phrase without its "what".
     has_gap = not subject or ((len(rest) == 1 or rest[-1].can_be("preposition")) and head(thing).lower not in _TIMES)
-    is_measure = len(thing) > 1 and is_fact(thing[:1]) and thing[1].lower != "of"
-    is_share = thing[0].lower in ("percent", "percentage", "proportion", "fraction", "share", "amount", "number")
+    is_measure = len(thing) > 1 and thing[0].lower in _BEFORE_ITS_THING and thing[1].lower != "of"
+    is_share = thing[0].lower in _SHARES or head(thing).lower in _SHARES - {"number"}
     if has_gap and not is_measure and not is_share and not (subject and asked.verb.lower in MODALS):
         yield request("identify-that-request", "identify the", thing, "that", statement)
 

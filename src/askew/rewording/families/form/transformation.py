@@ -103,6 +103,8 @@ def _question_drafts(words: Phrase) -> Iterator[Draft]:
     if parsed:
         yield from (draft for rule in _QUESTION_RULES for draft in rule(parsed))
     else:
+        yield from requests.for_a_long_fact(words)
+        yield from wh_words.fronted(words)
         yield from joined.two_questions(words)
         yield from joined.with_alternatives(words)
     yield from order.condition_first(words)

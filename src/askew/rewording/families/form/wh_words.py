@@ -6,7 +6,7 @@ from askew.english.parsing.clauses import without_adverbs
 from askew.english.parsing.phrases import head, is_noun_phrase, is_place, split_place
 from askew.english.parsing.questions import Question
 from askew.english.parsing.things import is_fact
-from askew.english.parsing.words import BE, DO, has_any, lower, word_set
+from askew.english.parsing.words import AUXILIARIES, BE, DO, SUBORDINATORS, Phrase, has_any, lower, word_set
 from askew.rewording.families.form.draft import Draft, question
 
 # Nouns with a known range of answers, for which "what" and "which" ask the same.
@@ -68,6 +68,17 @@ def in_place(asked: Question) -> Iterator[Draft]:
         yield question("wh-in-place", statement, wh)
 
 
+def fronted(words: Phrase) -> Iterator[Draft]:
+    """ "the cyst is next to what organ" as "what organ is the cyst next to"."""
+    verbs = [at for at, word in enumerate(words) if word.lower in AUXILIARIES | SUBORDINATORS | {"and", "or", "that"}]
+    if len(verbs) != 2 or words[0].lower not in ("the", "this", "these"):
+        return
+    subject, verb, rest, wh = words[: verbs[0]], words[verbs[0]], words[verbs[0] + 1 : verbs[1]], words[verbs[1] :]
+    is_plain = is_noun_phrase(subject) and wh[0].lower in ("what", "which") and is_noun_phrase(wh[1:], only_of=True)
+    if is_plain and verb.lower in BE and 0 < len(rest) <= 3 and rest[-1].can_be("preposition"):
+        yield question("wh-first", wh, verb, subject, rest)
+
+
 def prepositions(asked: Question) -> Iterator[Draft]:
     """ "which room is he sitting in" as "in which room is he sitting", and the way back."""
     wh, rest = asked.wh, asked.rest
@@ -94,9 +105,9 @@ def ranking(asked: Question) -> Iterator[Draft]:
     thing, place = split_place(subject) or ((), ())
     length = 3 if lower(thing[1:2]) in ("most", "least") else 2
     rank, noun = thing[:length], thing[length:]
-    if len(noun) != 1 or rank[0].lower != "the" or (place and place[0].lower != "in"):
+    if not 1 <= len(noun) <= 2 or rank[0].lower != "the" or (place and place[0].lower != "in"):
         return
     is_ranked = rank[-1].can_be("adjective") if length == 3 else rank[1].lower in _SIZES
     # "which value is the highest" may be answered with the value's label.
-    if is_ranked and noun[0].can_be("noun") and not is_fact(noun) and noun[0].lower not in _MEASURED:
+    if is_ranked and is_noun_phrase(noun) and not is_fact(noun) and noun[-1].lower not in _MEASURED:
         yield question("superlative-after-noun", "which", noun, place, asked.verb, rank)
