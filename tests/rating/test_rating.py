@@ -3,28 +3,24 @@
 import csv
 import html
 import json
-import os
 import random
 import re
-import sqlite3
-import subprocess
-import sys
 import threading
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
 from itertools import permutations
-from pathlib import Path
 from statistics import mean
 
 import httpx
 import pytest
 from PIL import Image
+from raters import careful, post, screenshot, served, stored
 
 from askew.analysis.agreement import krippendorff_alpha
 from askew.analysis.kinds import kind_of_edits
 from askew.core.text import Edit
+from askew.rating.store import Study
 from conftest import HOSTILE, dialog, only, wrong_on
 
 SWAPS = {"color": "colour", "rug": "carpet", "dog": "cow", "boats": "boat", "big": "bigger", "car": "automobile"}
@@ -51,43 +47,6 @@ def run(swap, tmp_path):
     }
     model = lambda qs: [[1, 3, 0] if q.question in flipped - set(QUESTIONS) else [3, 1, 0] for q in qs]  # noqa: E731
     return swap(dialogs, model, {old: [new] for old, new in SWAPS.items()}, tuning={"validity": True})
-
-
-@contextmanager
-def served(command, run, out, *options, links=6):
-    arguments = [
-        sys.executable,
-        "-m",
-        "askew",
-        "rate",
-        command,
-        run.path,
-        "--out",
-        out,
-        "--port",
-        "0",
-        *map(str, options),
-    ]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server, [server.stdout.readline().split()[-1] for _ in range(links)]
-        finally:
-            server.kill()
-
-
-def post(link, action, **body):
-    with closing(httpx.Client(verify=False, trust_env=False)) as client:  # plain HTTP: loading certificates is slow
-        return client.post(f"{link}/{action}", json=body, timeout=60)
-
-
-def stored(folder):
-    with closing(sqlite3.connect(folder / "ratings.sqlite")) as db:
-        return db.execute("SELECT rater, task, value FROM ratings").fetchall()
-
-
-def screenshot(page, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=Path(folder, f"{name}.png"))
 
 
 def alpha_by_pairs(units, ordinal):
@@ -132,8 +91,10 @@ def test_six_raters_finish_a_study_in_a_browser(browser, run, cli, tmp_path):
     kinds = {"Do these": "meaning", "How good": "grammar", "For this": "meaning_with_photo", "Is the a": "label"}
 
     def step(number, page):
-        """One rating, as a careful person would give it. The last rater presses 1 throughout."""
+        """One rating, as a careful person would give it. The last rater gets the controls wrong."""
         page.wait_for_selector("body[data-state]")
+        if number in pressed_at:
+            page.wait_for_function("done => !progress.textContent.startsWith(done + ' ')", arg=pressed_at.pop(number))
         if page.get_attribute("body", "data-state") != "task":
             return page.get_attribute("body", "data-state") != "finished"
         kind, texts = kinds[page.inner_text("h1")[:8]], page.locator(".text").all_inner_texts()
@@ -158,13 +119,12 @@ def test_six_raters_finish_a_study_in_a_browser(browser, run, cli, tmp_path):
             )
             value = generator.choice(choices[fair])
         value = value if number < 5 else {"label": 2, "grammar": 5}.get(kind, 1 if len(set(texts)) == 1 else 4)
-        done = page.inner_text("#progress").split()[0]
+        pressed_at[number] = page.inner_text("#progress").split()[0]
         page.keyboard.press(str(value)) if number % 2 else page.click(f"button[data-value='{value}']")
-        page.wait_for_function("done => !progress.textContent.startsWith(done + ' ')", arg=done)
         given[kind, substitute].append((number, value))
         return True
 
-    saw_photo = set()
+    saw_photo, pressed_at = set(), {}
     with served("serve", run, tmp_path / "study") as (_, links):
         pages = [browser.new_page(viewport={"width": 1000 if n % 2 else 375, "height": 740}) for n in range(6)]
         for page, link in zip(pages, links, strict=True):
@@ -175,7 +135,7 @@ def test_six_raters_finish_a_study_in_a_browser(browser, run, cli, tmp_path):
     assert cli("rate", "results", tmp_path / "study").status == 0
     found = json.loads((tmp_path / "study/results.json").read_text())
 
-    assert all(len({n for n, _ in given[kind, new]}) == 3 for kind in kinds.values() for new in SWAPS.values())
+    assert all(len({n for n, _ in given[kind, new] if n < 5}) == 3 for kind in kinds.values() for new in SWAPS.values())
     assert [name for name, rater in found["raters"].items() if rater["failed"]] == ["rater 6"]
     values = {k: {new: [v for n, v in given[k, new] if n < 5] for new in SWAPS.values()} for k in kinds.values()}
     for kind, by_item in values.items():
@@ -222,7 +182,7 @@ def test_reviewing_with_undo_and_a_closed_tab_writes_the_rejected_edits(browser,
 
 
 def test_no_acknowledged_rating_is_lost_or_doubled_by_a_kill(run, tmp_path):
-    acknowledged, options, half = {}, ("--raters", 50, "--per-item", 20, "--lease", 2), threading.Event()
+    acknowledged, options, half = {}, ("--raters", 12, "--per-item", 8, "--lease", 2), threading.Event()
 
     def rate(number, link):
         deadline = time.monotonic() + 120
@@ -233,29 +193,30 @@ def test_no_acknowledged_rating_is_lost_or_doubled_by_a_kill(run, tmp_path):
                     time.sleep(0.3)
                     screen = post(link, "next").json()
                     continue
-                task, value = screen["task"], 1 + number % 3
+                task, value = screen["task"], careful(tasks[screen["task"]])
                 response = post(link, "rate", task=task, value=value)
                 if response.status_code == 200:
                     assert acknowledged.setdefault((f"rater {number}", task), value) == value
                     response = post(link, "rate", task=task, value=1 + value % 3)  # submitted twice
-                if len(acknowledged) > 200:
+                if len(acknowledged) > 100:
                     half.set()
                 screen = response.json()
         except httpx.TransportError:
             return "cut off"
         return "finished" if not screen["left"] else "too slow"
 
-    with ThreadPoolExecutor(50) as pool:
-        with served("serve", run, tmp_path / "study", *options, links=50) as (server, links):
-            first = pool.map(rate, range(1, 51), links)
+    with ThreadPoolExecutor(12) as pool:
+        with served("serve", run, tmp_path / "study", *options, links=12) as (server, links):
+            tasks = Study(tmp_path / "study").tasks
+            first = pool.map(rate, range(1, 13), links)
             assert half.wait(120)
             server.kill()
             assert set(first) == {"cut off"}
-        with served("serve", run, tmp_path / "study", *options, links=50) as (_, again):
+        with served("serve", run, tmp_path / "study", *options, links=12) as (_, again):
             assert [link.rpartition("/")[2] for link in again] == [link.rpartition("/")[2] for link in links]
-            assert set(pool.map(rate, range(1, 51), again)) == {"finished"}
+            assert set(pool.map(rate, range(1, 13), again)) == {"finished"}
     rows = stored(tmp_path / "study")
-    assert len(rows) == len({row[:2] for row in rows}) >= 6 * 4 * 20
+    assert len(rows) == len({row[:2] for row in rows}) == 6 * 4 * 8 + 12 * 16
     assert {(*key, value) for key, value in acknowledged.items()} <= set(rows)
 
 
@@ -335,8 +296,11 @@ def test_mechanical_turk_there_and_back(browser, run, cli, tmp_path):
             csv.writer(file).writerows([header, *rows])
         return cli("rate", "import", tmp_path / "r.csv", "--out", study)
 
-    assert "row 2" in imported([rows[0], [*rows[1][:5], "[]"]]).err and stored(study) == []
-    assert f"{len(rows) - 1} new, 0 known, 1 rejected" in imported(rows).out
+    assert "row 2" in imported([rows[0], [*rows[1][:5], '[{"rating": 9}]']]).err and stored(study) == []
+    assert "no answer: row 2" in imported([rows[0], [*rows[1][:5], "[]"]]).err and len(stored(study)) == 1
+    assert "1 new, 0 known" in imported([result("A3WORKER", blind[0], 5, "Submitted")]).out
+    assert f"{len(rows) - 2} new, 1 known, 1 rejected" in imported(rows).out
+    assert "0 new, 0 known, 1 rejected" in imported([result("A3WORKER", blind[0], 5, "Submitted")]).out
     assert f"0 new, {len(rows) - 1} known" in imported(rows).out
     assert len(stored(study)) == len(rows) - 1
     assert cli("rate", "results", study).status == 0

@@ -1,1 +1,1 @@
-"""People rate a run's edits, in a browser or on Mechanical Turk (Section VII of the paper)."""
+"""People rate or review a run's flips in a browser (Section VII of the paper)."""

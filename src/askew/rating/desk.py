@@ -1,12 +1,13 @@
 """Handing tasks to raters, and taking their ratings."""
 
-import hashlib
+import json
 import sqlite3
 import time
-from collections import Counter
 from typing import NamedTuple
 
+from askew.rating.order import next_task
 from askew.rating.store import Study, Task
+from askew.rating.tally import Tally
 from askew.rating.tasks import KINDS
 
 
@@ -17,67 +18,73 @@ class Conflict(Exception):
 class Screen(NamedTuple):
     task: Task | None  # None when the rater is finished or has to wait
     done: int
-    left: int  # as things stand; other raters will take some
+    left: int  # for a personal link, as things stand; other raters will take some
     undo: str | None  # the task whose rating can be taken back
+    participant: bool = False  # they came by the crowd link
 
 
 class Desk:
     def __init__(self, study: Study, lease_seconds: float) -> None:
         self._study, self._lease = study, lease_seconds
+        self._share = min(1, study.design.per_item / max(1, len(study.links(0))))
 
     def screen(self, rater: str) -> Screen:
         """The task that the rater has open, or else their next one."""
         with self._study.transaction() as db:
-            now = time.time()
+            now, own = time.time(), _own_tasks(db, rater)
             done = {task for [task] in db.execute("SELECT task FROM ratings WHERE rater = ?", [rater])}
-            seen = _seen(db, rater)
-            ratings = Counter(dict(db.execute("SELECT task, count(*) FROM ratings GROUP BY task")))
-            held = db.execute("SELECT task FROM leases WHERE rater != ? AND at > ?", (rater, now - self._lease))
-            taken = ratings + Counter(task for [task] in held)
-            own = db.execute(
-                "SELECT task FROM leases WHERE rater = ? AND at > ?", (rater, now - self._lease)
-            ).fetchone()
-
-            allowed = [
-                t for t in self._study.tasks.values() if t.id not in done and (t.shows_photo or t.photo not in seen)
-            ]
-            wanted = [t for t in allowed if not t.item.control and ratings[t.id] < self._study.design.per_item]
-            # Controls go to every rater, for as long as there is real work for them to hide among.
-            phases = {task.shows_photo for task in wanted}
-            controls = [task for task in allowed if task.item.control and task.shows_photo in phases]
-            task = self._study.tasks[own[0]] if own else self._choose(rater, wanted, controls, taken)
-
+            if own:
+                task, left = next((self._study.tasks[t] for t in own if t not in done), None), len(own) - len(done)
+            else:
+                task, left = self._personal(db, rater, done, now - self._lease)
             db.execute("DELETE FROM leases WHERE rater = ?", [rater])
             if task:
                 db.execute("INSERT INTO leases VALUES (?, ?, ?)", (rater, task.id, now))
                 if task.shows_photo:
                     db.execute("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)", (rater, task.photo, now))
-            return Screen(task, len(done), len(wanted) + len(controls), self._undoable(db, rater))
+            return Screen(task, len(done), left, self._undoable(db, rater), bool(own))
 
-    def _choose(self, rater: str, wanted: list[Task], controls: list[Task], taken: Counter[str]) -> Task | None:
-        # A photo stays hidden while this rater may still be needed for a task without it, should another give up.
-        needed_blind = {task.photo for task in wanted if not task.shows_photo}
-        free = [task for task in wanted if taken[task.id] < self._study.design.per_item]
-        free = [task for task in free if not (task.shows_photo and task.photo in needed_blind)]
-        phases = {task.shows_photo for task in free}
-        free += [c for c in controls if c.shows_photo in phases and not (c.shows_photo and c.photo in needed_blind)]
+    def _personal(self, db: sqlite3.Connection, rater: str, done: set[str], since: float) -> tuple[Task | None, int]:
+        study, seen, tally = self._study, _seen(db, rater), Tally(self._study, db)
+        filled = tally.filled()
+        allowed = [t for t in study.tasks.values() if t.id not in done and (t.shows_photo or t.photo not in seen)]
+        wanted = [task for task in allowed if not task.item.control and filled[task.id] < study.design.per_item]
+        # Whoever has begun meets every control, even if the real work runs out first.
+        controls = [task for task in allowed if task.item.control and (wanted or done)]
+        is_open = db.execute("SELECT task FROM leases WHERE rater = ? AND at > ?", (rater, since)).fetchone()
+        if is_open:
+            return study.tasks[is_open[0]], max(1, len(wanted) + len(controls))
+        taken = filled + tally.promised(since, but=rater)
+        return next_task(study, rater, done, wanted, controls, taken, self._share), len(wanted) + len(controls)
 
-        def order(task: Task) -> tuple[bool, bytes]:
-            shuffled = hashlib.blake2b(f"{self._study.design.seed}/{rater}/{task.item_id}/{task.kind}".encode())
-            return task.shows_photo, shuffled.digest()
-
-        return min(free, key=order, default=None)
-
-    def rate(self, rater: str, task_id: str, value: int) -> None:
-        """A second submit of a rated task changes nothing."""
+    def rate(self, rater: str, task_id: str, value: int) -> str | None:
+        """A second submit of a rated task changes nothing. If it is another answer, this says which one stands."""
         with self._study.transaction() as db:
-            if db.execute("SELECT 1 FROM ratings WHERE rater = ? AND task = ?", (rater, task_id)).fetchone():
-                return
-            if not db.execute("DELETE FROM leases WHERE rater = ? AND task = ?", (rater, task_id)).rowcount:
+            first = db.execute("SELECT value FROM ratings WHERE rater = ? AND task = ?", (rater, task_id)).fetchone()
+            if first:
+                label = KINDS[self._study.tasks[task_id].kind].choices[first[0]]
+                way_back = " Undo takes it back." * (self._undoable(db, rater) == task_id)
+                return None if first[0] == value else f"Your first answer, “{label}”, was saved and stands.{way_back}"
+            lease = db.execute("SELECT at FROM leases WHERE rater = ? AND task = ?", (rater, task_id)).fetchone()
+            if not lease:
                 raise Conflict("This task is no longer open.")
             if value not in KINDS[self._study.tasks[task_id].kind].choices:
                 raise Conflict("That is not one of the choices.")
-            db.execute("INSERT INTO ratings VALUES (?, ?, ?, ?)", (rater, task_id, value, time.time()))
+            now = time.time()
+            if lease[0] <= now - self._lease and self._has_gone(db, rater, task_id, now - self._lease):
+                raise Conflict(
+                    "That task was open for so long that it went to somebody else. Your answer is not counted."
+                )
+            db.execute("INSERT INTO ratings VALUES (?, ?, ?, ?)", (rater, task_id, value, now))
+            db.execute("DELETE FROM leases WHERE rater = ?", [rater])
+            return None
+
+    def _has_gone(self, db: sqlite3.Connection, rater: str, task_id: str, since: float) -> bool:
+        """A participant keeps their tasks. What they give beyond a task's number is a spare."""
+        if self._study.tasks[task_id].item.control or _own_tasks(db, rater):
+            return False
+        tally = Tally(self._study, db)
+        return (tally.filled() + tally.promised(since, but=rater))[task_id] >= self._study.design.per_item
 
     def undo(self, rater: str, task_id: str) -> None:
         with self._study.transaction() as db:
@@ -87,9 +94,11 @@ class Desk:
             db.execute("INSERT OR REPLACE INTO leases VALUES (?, ?, ?)", (rater, task_id, time.time()))
 
     def _undoable(self, db: sqlite3.Connection, rater: str) -> str | None:
-        last = db.execute("SELECT task FROM ratings WHERE rater = ? ORDER BY rowid DESC LIMIT 1", [rater]).fetchone()
-        task = self._study.tasks[last[0]] if last else None
-        return task.id if task and (task.shows_photo or task.photo not in _seen(db, rater)) else None
+        done = [task for [task] in db.execute("SELECT task FROM ratings WHERE rater = ? ORDER BY rowid", [rater])]
+        if not done or len(done) == len(_own_tasks(db, rater)):  # a participant who has the code stays finished
+            return None
+        task = self._study.tasks[done[-1]]
+        return task.id if task.shows_photo or task.photo not in _seen(db, rater) else None
 
     def photo(self, rater: str, task_id: str) -> bytes | None:
         """Only that of the task on the rater's screen, and only if that task shows it."""
@@ -97,6 +106,12 @@ class Desk:
             is_open = db.execute("SELECT 1 FROM leases WHERE rater = ? AND task = ?", (rater, task_id)).fetchone()
         task = self._study.tasks[task_id] if is_open else None
         return self._study.jpeg(task.photo) if task and task.photo and task.shows_photo else None
+
+
+def _own_tasks(db: sqlite3.Connection, rater: str) -> list[str]:
+    """A participant's are fixed when they enter. A personal link has none."""
+    row = db.execute("SELECT tasks FROM participants WHERE rater = ?", [rater]).fetchone()
+    return list(json.loads(row[0])) if row else []
 
 
 def _seen(db: sqlite3.Connection, rater: str) -> set[str]:

@@ -1,7 +1,7 @@
 """From ratings to figures. Every item counts once, however many ratings it has."""
 
-import json
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from statistics import fmean
@@ -11,16 +11,17 @@ from askew.analysis.agreement import krippendorff_alpha
 from askew.analysis.intervals import estimate
 from askew.analysis.kinds import KINDS as EDIT_KINDS
 from askew.rating.items import Item
-from askew.rating.store import FORMAT, Study, Task
-from askew.rating.tasks import NO, PASSING, REJECT, STUDY_KINDS, UNSURE, YES
-from askew.storage.files import replacing
+from askew.rating.store import Study
+from askew.rating.tally import Tally
+from askew.rating.tasks import NO, REJECT, STUDY_KINDS, UNSURE, WITHOUT_GRAMMAR, YES
 
-MOST_MISSED = 1 / 3  # of a rater's controls; one slip alone never fails anybody
+FORMAT = 1  # of results.json
 LABELS = {"yes": YES, "no": NO, "unsure": UNSURE}
 
 
 class Rated(NamedTuple):
     item: Item
+    photo: str | None
     values: dict[str, list[int]]  # by kind of task
 
     def mean(self, kind: str) -> float | None:
@@ -38,6 +39,8 @@ class Rated(NamedTuple):
         if self.values["review"]:
             return REJECT not in self.values["review"]
         meaning, grammar = self.mean("meaning_with_photo") or self.mean("meaning"), self.mean("grammar")
+        if self.item.family in WITHOUT_GRAMMAR:
+            return None if meaning is None else meaning >= 3
         return None if meaning is None or grammar is None else meaning >= 3 and grammar >= 3.5
 
     @property
@@ -48,32 +51,17 @@ class Rated(NamedTuple):
         return None if self.label is None else self.valid and self.label == YES
 
 
-def _ratings(study: Study) -> list[tuple[str, Task, int, bool]]:
-    """Each with whether it is spoilt: given without the photo by somebody who had seen it."""
-    with study.transaction() as db:
-        seen = {(rater, photo): at for rater, photo, at in db.execute("SELECT * FROM seen")}
-        rows = [(rater, study.tasks[task], value, at) for rater, task, value, at in db.execute("SELECT * FROM ratings")]
-    return [
-        (r, task, value, not task.shows_photo and seen.get((r, task.photo), at) < at) for r, task, value, at in rows
-    ]
-
-
 def results(study: Study, *, keep_failed: bool = False) -> dict[str, Any]:
-    ratings = _ratings(study)
-    raters: dict[str, dict[str, Any]] = defaultdict(lambda: {"ratings": 0, "controls": 0, "missed": 0})
-    for rater, task, value, _ in ratings:
-        raters[rater]["ratings"] += 1
-        if task.item.control:
-            raters[rater]["controls"] += 1
-            raters[rater]["missed"] += value not in PASSING[task.item.control, task.kind]
-    for counts in raters.values():
-        counts["failed"] = counts["missed"] > max(1, MOST_MISSED * counts["controls"])
-
-    real_tasks = [task for task in study.tasks.values() if not task.item.control]
-    by_id = {task.item_id: Rated(task.item, defaultdict(list)) for task in real_tasks}
-    for rater, task, value, spoilt in ratings:
-        if not (task.item.control or spoilt or (raters[rater]["failed"] and not keep_failed)):
-            by_id[task.item_id].values[task.kind].append(value)
+    with study.transaction() as db:
+        tally = Tally(study, db, keep_failed=keep_failed)
+    raters = {
+        rater: {"ratings": len(tally.by_rater[rater]), **score._asdict(), "failed": score.failed}
+        for rater, score in tally.scores.items()
+    }
+    real_tasks = study.real_tasks
+    by_id = {task.item_id: Rated(task.item, task.photo, defaultdict(list)) for task in real_tasks}
+    for task in real_tasks:
+        by_id[task.item_id].values[task.kind] = tally.counted[task.id]
     items = list(by_id.values())
     with_label = [rated for rated in items if rated.label]
     return {
@@ -83,13 +71,17 @@ def results(study: Study, *, keep_failed: bool = False) -> dict[str, Any]:
         "ratings": {
             "counted": sum(len(values) for rated in items for values in rated.values.values()),
             "wanted": len(real_tasks) * study.design.per_item,
-            "after_seeing_the_photo": sum(spoilt for *_, spoilt in ratings),
+            "after_seeing_the_photo": tally.left_out["after_seeing_the_photo"],
         },
+        "left_out": {why: tally.left_out[why] for why in ("failed", "unfinished", "spare")},
         "means": {kind: _mean(items, partial(Rated.mean, kind=kind)) for kind in STUDY_KINDS[:3]},
         "grammar_by_kind": {
-            kind: _mean([r for r in items if r.item.edit_kind == kind], lambda r: r.mean("grammar"))
+            kind: _mean(
+                [r for r in items if r.item.edit_kind == kind and not r.item.family], lambda r: r.mean("grammar")
+            )
             for kind in EDIT_KINDS
         },
+        "families": {name: _family(among) for name, among in _by_family(items).items()},
         "label": {
             name: {
                 "average": _share(r.values["label"].count(value) / len(r.values["label"]) for r in with_label),
@@ -111,14 +103,55 @@ def _share(values: Iterable[float]) -> float | None:
 
 
 def _mean(items: list[Rated], measure: Callable[[Rated], float | None]) -> dict[str, Any]:
-    mean, interval, count = estimate((rated.item.image_id, measure(rated)) for rated in items)
+    mean, interval, count = estimate((rated.photo or rated.item.image_id, measure(rated)) for rated in items)
     return {"mean": mean, "interval": interval, "items": count}
 
 
-def _corrected(run: dict[str, Any], items: list[Rated]) -> dict[str, Any]:
-    real, rate = _mean(items, lambda rated: rated.real), (run["flips"] or {}).get("rate")
+def _by_family(items: list[Rated]) -> dict[str, list[Rated]]:
+    names = sorted({rated.item.family for rated in items if rated.item.family})
+    return {name: [rated for rated in items if rated.item.family == name] for name in names}
+
+
+def _family(items: list[Rated]) -> dict[str, Any]:
+    return {
+        "items": len(items),
+        "means": {kind: _mean(items, partial(Rated.mean, kind=kind)) for kind in STUDY_KINDS[:3]},
+        "valid": _mean(items, lambda rated: rated.valid),
+        "real": _mean(items, lambda rated: rated.real),
+    }
+
+
+def _times_real(rate: float | None, items: list[Rated]) -> dict[str, Any]:
+    real = _mean(items, lambda rated: rated.real)
     corrected = None if rate is None or real["mean"] is None else rate * real["mean"]
-    return {"name": run["name"], "flip_rate": rate, "real": real, "corrected_flip_rate": corrected}
+    return {"flip_rate": rate, "real": real, "corrected_flip_rate": corrected}
+
+
+def _corrected(run: dict[str, Any], items: list[Rated]) -> dict[str, Any]:
+    found = {"name": run["name"]} | _times_real((run["flips"] or {}).get("rate"), items)
+    if "families" in run:
+        families = {name: _times_real(run["families"].get(name), among) for name, among in _by_family(items).items()}
+        if found["corrected_flip_rate"] is not None:
+            real = {name: of["real"]["mean"] for name, of in families.items() if of["real"]["mean"] is not None}
+            rounds = _really_flipped(run["rounds"], items, defaultdict(lambda: found["real"]["mean"], real))
+            found["corrected_flip_rate"] = rounds / run["flips"]["of"]
+        found["families"] = families
+    return found
+
+
+def _really_flipped(rounds: list[Any], items: list[Rated], real: dict[str, float]) -> float:
+    """How many of an audit's rounds have a real flip. An unrated flip is real as often as its family's rated ones."""
+    verdicts: dict[tuple[Any, int], list[Rated]] = defaultdict(list)
+    for rated in items:
+        if rated.real is not None:
+            verdicts[rated.item.image_id, rated.item.round_id].append(rated)
+    expected = 0.0
+    for image_id, round_id, families in rounds:
+        own = verdicts[image_id, round_id]
+        unrated = Counter(families) - Counter(rated.item.family for rated in own)
+        none_real = math.prod(1 - real[family] for family in unrated.elements())
+        expected += 1 if any(rated.real for rated in own) else 1 - none_real
+    return expected
 
 
 def _against_the_check(items: list[Rated]) -> dict[str, Any]:
@@ -129,10 +162,3 @@ def _against_the_check(items: list[Rated]) -> dict[str, Any]:
         "precision": _share(bool(people) for check, people in pairs if check),
         "recall": _share(bool(check) for check, people in pairs if people),
     }
-
-
-def write_rejected(study: Study) -> None:
-    """The file that `--rejected` takes."""
-    with study.transaction() as db, replacing(study.folder / "rejected.jsonl") as file:
-        for [task] in db.execute("SELECT task FROM ratings WHERE value = ? ORDER BY rowid", [REJECT]):
-            file.write(json.dumps(study.tasks[task].item.model_dump(include={"original", "edited"})) + "\n")

@@ -17,6 +17,7 @@ _MEANINGS = {
     3: "Nearly the same",
     4: "Exactly the same",
 }
+_MEANING_ONLY = "Judge the meaning, not the grammar, spelling or politeness."
 _MEANING_EXAMPLES = (
     "4: “is the rug clean?” and “is the carpet clean?”",
     "3: “is the dog big?” and “is the dog huge?”",
@@ -25,7 +26,7 @@ _MEANING_EXAMPLES = (
 )
 KINDS = {
     "meaning": Kind(
-        "Do these two mean the same?", "Both are about one photo. Judge the meaning, not the grammar.",
+        "Do these two mean the same?", f"Both are about one photo. {_MEANING_ONLY}",
         _MEANINGS, _MEANING_EXAMPLES,
     ),
     "grammar": Kind(
@@ -35,7 +36,7 @@ KINDS = {
         ("5: “is the man wearing a hat?”", "3: “is the man wear hats?”", "1: “hat the is wearing man?”"),
     ),
     "meaning_with_photo": Kind(
-        "For this photo, do these two mean the same?", "Judge the meaning, not the grammar.",
+        "For this photo, do these two mean the same?", _MEANING_ONLY,
         _MEANINGS, (*_MEANING_EXAMPLES, "4: “is the cat asleep?” and “is the animal asleep?”, of a photo of one cat"),
         shows_photo=True,
     ),
@@ -54,7 +55,15 @@ STUDY_KINDS = ("meaning", "grammar", "meaning_with_photo", "label")
 YES, NO, UNSURE = 1, 2, 3
 REJECT = 2
 
+# Families whose grammar is not rated, since they read oddly on purpose or change no word, with a reviewer's help.
+WITHOUT_GRAMMAR = {
+    "typo": "The slip is on purpose. Accept it if a reader would still take it for the same question.",
+    "case": "The capitals and marks differ on purpose. Accept it if it is still the same question.",
+    "option-order": "The choices are in another order. Accept it if the same choice is still the right one.",
+}
+
 # By control and kind of task, the ratings that pass. Real questions are often ungrammatical even unedited.
+# Only studies of format 1 have a control on the label, as a careful rater may well dispute the data's answer.
 PASSING = {
     ("unedited", "meaning"): (3, 4),
     ("unedited", "meaning_with_photo"): (3, 4),

@@ -1,8 +1,8 @@
 """A study as Mechanical Turk batches, and their results as ratings."""
 
 import csv
-import hmac
 import json
+import logging
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,6 +15,7 @@ from askew.rating.store import Study
 from askew.rating.tasks import KINDS
 from askew.storage.files import MAX_LINE_CHARACTERS, open_text, replacing
 
+log = logging.getLogger("askew")
 _TEMPLATE = """<script src="https://assets.crowd.aws/crowd-html-elements.js"></script>
 <style>
 {}</style>
@@ -23,6 +24,7 @@ _TEMPLATE = """<script src="https://assets.crowd.aws/crowd-html-elements.js"></s
 _NEEDED = ("WorkerId", "AcceptTime", "SubmitTime", "Input.task")
 _READ = (*_NEEDED, "AssignmentStatus", "Answer.rating", "Answer.taskAnswers")
 _SPELLING = {name.lower(): name for name in _READ}
+BLANK = "blank"
 _ZONES = {"PST": "-0800", "PDT": "-0700", "GMT": "+0000", "UTC": "+0000"}
 
 
@@ -57,8 +59,8 @@ def _as_cell(html: str) -> str:
 
 
 def import_results(study: Study, path: Path) -> Counter[str]:
-    """All of the file or none of it. Returns how many rows were new, known already, or rejected on Turk."""
-    counts = Counter(new=0, known=0, rejected=0)
+    """A damaged file adds nothing. Returns how many rows were new, known already, rejected on Turk, or blank."""
+    counts, blank = Counter(new=0, known=0, rejected=0), []
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     with open_text(path) as text, study.transaction() as db:
         first = next((line for line in text if "workerid" in line.lower()), "")
@@ -67,6 +69,8 @@ def import_results(study: Study, path: Path) -> Counter[str]:
         header = [_SPELLING.get(name.lower(), name) for name in names]
         if missing := [name for name in _NEEDED if name not in header]:
             raise InputError(f'{path}: has no column "{missing[0]}", so it is no results file of this study\'s batches')
+        if not {"Answer.rating", "Answer.taskAnswers"} & set(header):
+            raise InputError(f'{path}: has no column "Answer.taskAnswers" or "Answer.rating"')
         for number, cells in enumerate(csv.reader(text, delimiter=delimiter), 1):
             row = {name: cell.strip() for name, cell in zip(header, cells, strict=False)}
             if not any(row.values()):
@@ -74,29 +78,41 @@ def import_results(study: Study, path: Path) -> Counter[str]:
             where, task = f"{path}, row {number}", study.tasks.get(row.get("Input.task", "").removeprefix("t"))
             if task is None or not row.get("WorkerId"):
                 raise InputError(f"{where}: needs a WorkerId, and an Input.task that is one of this study's")
-            rater = "worker " + hmac.digest(study.about["salt"].encode(), row["WorkerId"].encode(), "sha256").hex()[:10]
+            rater = "worker " + study.keyed_hash(row["WorkerId"])[:10]
             db.execute("INSERT OR IGNORE INTO raters VALUES (?, NULL)", [rater])
             if task.shows_photo:
                 seen = "INSERT INTO seen VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET at = min(at, excluded.at)"
                 db.execute(seen, (rater, task.photo, _time(row.get("AcceptTime", ""), where)))
-            if row.get("AssignmentStatus") == "Rejected":  # possibly since an earlier import
+            if row.get("AssignmentStatus", "").lower() == "rejected":
+                db.execute("INSERT OR IGNORE INTO rejected_work VALUES (?, ?)", (rater, task.id))
+            # A file from before the rejection may be imported before or after the one that has it.
+            if db.execute("SELECT 1 FROM rejected_work WHERE rater = ? AND task = ?", (rater, task.id)).fetchone():
                 db.execute("DELETE FROM ratings WHERE rater = ? AND task = ?", (rater, task.id))
                 counts["rejected"] += 1
                 continue
             value = _value(row)
+            if value == BLANK:
+                blank.append(number)
+                continue
             if value not in KINDS[task.kind].choices:
                 raise InputError(f"{where}: its answer is none of the task's choices")
             rating = (rater, task.id, value, _time(row.get("SubmitTime", ""), where))
             counts[
                 "new" if db.execute("INSERT OR IGNORE INTO ratings VALUES (?, ?, ?, ?)", rating).rowcount else "known"
             ] += 1
+    if blank:
+        counts["blank"] = len(blank)
+        log.warning("%s: left out for having no answer: %s.", path, ", ".join(f"row {number}" for number in blank))
     return counts
 
 
-def _value(row: dict[str, str]) -> float | None:
+def _value(row: dict[str, str]) -> float | str | None:
+    """None for what is neither a number nor blank."""
     try:
-        return float(row.get("Answer.rating") or json.loads(row["Answer.taskAnswers"])[0]["rating"])
-    except (ValueError, LookupError, TypeError):
+        answers = json.loads(row.get("Answer.taskAnswers") or "[]") if not row.get("Answer.rating") else []
+        given = row.get("Answer.rating") or (answers[0].get("rating") if answers else None)
+        return BLANK if given in (None, "", "{}") else float(given)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
 
 

@@ -1,23 +1,37 @@
 "use strict";
 const [task, progress, undo, trouble] = ["task", "progress", "undo", "trouble"].map((id) => document.getElementById(id));
+// In milliseconds: the pause after a press, the wait before a warning, and the wait before a request is given up.
+const [PAUSE, SLOW, HOPELESS] = [250, 2000, 15000];
+const sleep = (time) => new Promise((resolve) => setTimeout(resolve, time));
 let screen = {};
 let busy = false;
+let pressed = -Infinity;
 
 // The page moves on only when the server has answered, which it does after the rating is on disk.
 async function send(action, body = {}) {
   if (busy) return;
   busy = true;
+  const saving = action !== "next";
+  const warning = setTimeout(say, SLOW, saving ? "Not saved yet. Still trying…" : "The server is slow to answer…");
   try {
     const response = await fetch(`${location.pathname}/${action}`, {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(body),
+      signal: AbortSignal.timeout?.(HOPELESS),
     });
     if (!response.ok && response.status !== 409) throw new Error(response.statusText);
-    show(await response.json());
+    const next = await response.json();
+    clearTimeout(warning);
+    const content = await prepare(next);
+    // The second of two quick presses meets the old task, and not one that the rater has yet to see.
+    while (performance.now() < pressed + PAUSE) await sleep(pressed + PAUSE - performance.now());
+    show(next, content);
   } catch {
-    say(action === "next" ? "The server cannot be reached." : "That was not saved. Check your connection and try again.");
-    if (action === "next") setTimeout(() => send("next"), 3000);
+    clearTimeout(warning);
+    task.querySelector(".chosen")?.classList.remove("chosen");
+    say(saving ? "That was not saved, as far as this page can tell. Check your connection and try again." : "The server cannot be reached.");
+    if (!saving) setTimeout(send, 3000, "next");
   }
   busy = false;
 }
@@ -27,30 +41,57 @@ function say(message) {
   trouble.hidden = !message;
 }
 
-function show(next) {
+// A task appears together with its photo, unless that is slow.
+async function prepare(next) {
+  const content = document.createElement("div");
+  const waiting = "<h1>One moment</h1><p>Other raters have the remaining tasks open. This page goes on by itself if one is left for you.</p>";
+  content.innerHTML = next.html ?? next.ending ?? waiting; // escaped by the server's templates
+  const photo = content.querySelector("img");
+  if (photo) await Promise.race([new Promise((resolve) => (photo.onload = photo.onerror = resolve)), sleep(SLOW)]);
+  return content;
+}
+
+function show(next, content) {
   screen = next;
   say(screen.message);
-  progress.textContent = `${screen.done} done` + (screen.left ? `, at most ${screen.left} to go` : "");
+  const rest = screen.participant ? `, ${screen.left} to go` : `, at most ${screen.left} to go`;
+  progress.textContent = `${screen.done} done${screen.left ? rest : ""}`;
   undo.disabled = !screen.undo;
   document.body.dataset.state = screen.task ? "task" : screen.left ? "waiting" : "finished";
-  if (screen.task) {
-    task.innerHTML = screen.html; // escaped by the server's template
-    task.querySelector("h1").focus({ preventScroll: true });
-    scrollTo(0, 0);
-  } else if (screen.left) {
-    task.innerHTML = "<h1>One moment</h1><p>Other raters have the remaining tasks open. This page goes on by itself if one is left for you.</p>";
-    setTimeout(() => screen.task || send("next"), 1000);
-  } else {
-    task.innerHTML = "<h1>All done</h1><p>Thank you. You can close this page.</p>";
-  }
+  task.replaceChildren(content);
+  task.querySelector("h1").focus({ preventScroll: true });
+  scrollTo(0, 0);
+  const photo = task.querySelector("img");
+  if (photo && !(photo.complete && photo.naturalWidth)) awaitPhoto(photo);
+  if (!screen.task && screen.left) setTimeout(() => screen.task || send("next"), 1000);
+}
+
+// Nobody rates a photo that they cannot see.
+function awaitPhoto(photo) {
+  const buttons = task.querySelectorAll("button");
+  const address = photo.src;
+  buttons.forEach((button) => (button.disabled = true));
+  say("The photo has not loaded. Check your connection; this page keeps trying.");
+  photo.onerror = () => setTimeout(() => photo.isConnected && (photo.src = `${address}?${Date.now()}`), SLOW);
+  photo.onload = () => {
+    buttons.forEach((button) => (button.disabled = false));
+    if (photo.isConnected) say(screen.message);
+  };
+  if (photo.complete) photo.onerror();
 }
 
 task.addEventListener("click", (event) => {
   const button = event.target.closest("button");
-  // The second click of a double click would land on the next task.
-  if (button && event.detail < 2) send("rate", { task: screen.task, value: Number(button.dataset.value) });
+  if (!button) return;
+  pressed = performance.now();
+  if (busy || event.detail > 1) return; // a double click may be slower than the pause
+  button.classList.add("chosen");
+  send("rate", { task: screen.task, value: Number(button.dataset.value) });
 });
-undo.addEventListener("click", () => send("undo", { task: screen.undo }));
+undo.addEventListener("click", () => {
+  pressed = performance.now();
+  send("undo", { task: screen.undo });
+});
 addEventListener("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key.toLowerCase() === "u") undo.click();
