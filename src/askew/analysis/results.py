@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from pydantic import Field
-
 from askew.analysis.intervals import Estimate, bounded_mean, estimate, ratio
+from askew.analysis.light import Grouped, light
 from askew.analysis.names import without_folders
 from askew.analysis.rejections import as_if_held, without_rejected
 from askew.analysis.shares import Rate, rate
 from askew.core.dialog import ImageId, RoundKey
 from askew.core.errors import InputError
-from askew.core.records import Record, StoredDialog, StoredTurn, Variant
+from askew.core.records import Record, StoredDialog, StoredTurn
 from askew.runs.folder import Run
 from askew.runs.rejections import read_rejections
 
@@ -24,12 +23,6 @@ FLIP_KINDS: dict[str, Callable[[Record], object]] = {
     "valid": lambda r: r.validity and r.validity.valid,
     "valid_harmful": lambda r: r.harmful and r.validity and r.validity.valid,
 }
-
-
-class _Grouped(Record):
-    """A record that knows its photo, so that any list of records is enough to compute an interval from."""
-
-    group: ImageId = Field(exclude=True)
 
 
 class Result:
@@ -47,11 +40,12 @@ class Result:
         self.rejected: dict[RoundKey, int] = {}  # how many rewordings of a round are left out
         rejections = read_rejections(run) if reviewed else set()
         latest: dict[RoundKey, Record] = {}
+        texts: dict[str, str] = {}
         for record in run.record_lines():
             dialog = self._dialog(record)
             if rejections:
                 record, self.rejected[record.key] = without_rejected(record, dialog, rejections, self.is_audit)
-            latest[record.key] = _light(record, dialog)
+            latest[record.key] = light(record, dialog, texts)
             self.calls += record.calls
         self.outcomes = Counter(record.outcome for record in latest.values())
         self.records = [record for record in latest.values() if record.outcome != "error"]
@@ -114,19 +108,10 @@ class Result:
     @staticmethod
     def group(record: Record) -> ImageId:
         """What intervals are over: the round's photo, or its dialog if it has none."""
-        return record.group if isinstance(record, _Grouped) else record.image_id
+        return record.group if isinstance(record, Grouped) else record.image_id
 
 
 group = Result.group
-_VARIANT_FIELDS = set(Variant.model_fields)
-
-
-def _light(record: Record, dialog: StoredDialog) -> Record:
-    # Pydantic keeps a set of field names in each value, which is larger than a variant. These share one.
-    variants = [Variant.model_construct(_VARIANT_FIELDS, **vars(variant)) for variant in record.variants]
-    fields = vars(record) | {"scores_before": None, "scores_after": None, "tried": [], "variants": variants}
-    photo = dialog.image or (dialog.image_id if dialog.alias is None else dialog.alias)
-    return _Grouped.model_construct(record.model_fields_set, **fields, group=photo)
 
 
 def metric(record: Record, name: str, when: When) -> float | None:
