@@ -89,6 +89,7 @@ def test_other_languages_are_not(text):
     ("text", "asking"),
     [
         ("Who wrote to Ann B. Lee?", "Who wrote to Ann B. Lee?"),
+        ("Who has a Ph. D.?", "Who has a Ph. D.?"),
         ("Is E. coli present?", "Is E. coli present?"),
         ("What is the P. O. Box?", "What is the P. O. Box?"),
         ("Look at point A. What is it?", "What is it?"),

@@ -32,6 +32,7 @@ wh-first | The cyst is next to what organ? | What organ is the cyst next to?
 identify-request | Who is the treasurer? | Identify the treasurer.
 identify-that-request | Which age group has the most cars? | Identify the age group that has the most cars.
 topic-first | Is the spleen normal in this scan? | As for the spleen, is it normal in this scan?
+fragment-how | Hi, how to open this? | Hi, how do I open this?
 present-to-there | Is an effusion present in the chest? | Is there an effusion in the chest?
 there-dropped | Is there rust present on the pipe? | Is rust present on the pipe?
 there-to-present | Is there calcification? | Is calcification present?
@@ -223,6 +224,8 @@ def test_a_hard_question_with_no_sure_reading_keeps_its_order(text):
         ("Does the label say if the jar is glass?", "condition-first"),
         ("Would the ice melt if it were salted?", "condition-first"),
         ("Which is taller, the red or the blue bar?", "alternatives-swapped"),
+        ("What are circled?", "cleft"),
+        ("Which shop's sign is lit?", "identify-that-request"),
         ("What is the largest value?", "superlative-after-noun"),
         ("What is the number of the bus?", "number-to-how-many"),
         ("Find the sum of the bars and double it.", "request-to-what"),

@@ -36,7 +36,7 @@ _SMALL_TALK = re.compile(
     re.IGNORECASE,
 )
 _END = re.compile(r"(?<![.?!])[.?!]++(?=\s|$)|\?(?=[A-Z])|[。\uff1f\uff01]|(?=[\r\n])")
-_ABBREVIATION = re.compile(rf"(?:\b(?i:{TITLES}|vs|fig|approx|e\.g|i\.e)|(?<![\w'’°])[A-Z]\.[A-Z]|\bNo)\.$")
+_ABBREVIATION = re.compile(rf"(?:\b(?i:{TITLES}|vs|fig|approx|e\.g|i\.e)|(?<![\w'’°])[A-Z]\.[A-Z]|\b(?:No|Ph|Rs))\.$")
 _INITIAL = re.compile(r"(?<![^\s.(])[A-Z]\. (?P<next>[A-Z]\.|[^\W\d_]++)")
 # What a prompt's template puts around the question: a place for the photo, and headings.
 SCAFFOLD = re.compile(

@@ -104,6 +104,8 @@ def for_a_choice(asked: Question) -> Iterator[Draft]:
     thing, subject, rest = asked.wh[1:], asked.subject, asked.rest
     if not thing or asked.wh[0].lower not in ("what", "which") or not rest or not is_noun_phrase(thing):
         return
+    if any(word.can_be("owner") for word in thing):
+        return  # "which shop's sign" asks for the shop
     statement = asked.statement()
     if not statement or lower(subject) == "there" or has_any(rest, word_set("or")):
         return

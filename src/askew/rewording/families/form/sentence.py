@@ -72,6 +72,8 @@ def read_sentence(message: str, terms: Sequence[str]) -> Sentence | None:
     if len(spans) > _MOST_WORDS or FORMAT_PHRASE.search(original):
         return None
     case = _case_of([message[span.start : span.end] for span in spans if span not in names])
+    if case is str.lower and message[:start] != message[:start].lower():
+        case = str  # the writer uses capitals, so "I" gets one
     words = read_words([spans[0]._replace(text=spans[0].text.lower()), *spans[1:]], names)
     return Sentence(message[:start], words, closing["tail"], closing["mark"], message[asking.end :], original, case)
 

@@ -37,6 +37,8 @@ def cleft(asked: Question) -> Iterator[Draft]:
     statement, rest = asked.statement(), asked.rest
     if lower(asked.wh) not in ("what", "who", "why") or not statement or not rest or lower(asked.subject) == "there":
         return
+    if not asked.subject and asked.verb.lower in ("are", "were"):
+        return  # "it" is one thing
     if asked.verb.lower in BE and lower(asked.wh) != "why":
         is_action = without_adverbs(rest)[0].can_be("ing", "participle")
         if not is_action and (asked.subject or not is_place(rest)):
