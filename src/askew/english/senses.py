@@ -41,7 +41,8 @@ def sense_fault(word: str, substitute: str, kind: str) -> str | None:
         return f'"{word}" has several senses, and "{substitute}" may be read as another one'
     own, theirs = wordnet.senses(word, kind), wordnet.senses(substitute, kind)
     shared = sum(share for number, share in own.items() if number in theirs)
-    if kind == "NOUN" and shared < USUAL and any(_built_on(base, other) for base in bases for other in others):
+    is_same = shared >= USUAL or are_synonyms(substitute, word)
+    if kind == "NOUN" and not is_same and any(_built_on(base, other) for base in bases for other in others):
         return f'"{substitute}" is built on "{word}", but names something else or only a part of it'
     return None
 
