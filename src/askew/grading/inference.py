@@ -73,7 +73,11 @@ def inferred(question: Question, said: str, whole: str, target: str, reference: 
             return said_as(True, said, target)
         is_akin = any(Relation(word, term).similar or Relation(word, term).sibling for term in wanted for word in given)
         # The network lets a sentence imply any nonsense, so a stray word or small talk does not count.
-        is_claim = bool(given) and bool(re.match(r"(?i)(?:it|they|he|she|there|the)\b", said)) and not is_chatty(said)
+        is_claim = (
+            bool(missing(given, question.terms))
+            and bool(re.match(r"(?i)(?:it|they|he|she|there|the)\b", said))
+            and not is_chatty(said)
+        )
         is_vaguer = any(is_kind_of(term, word) for term in wanted for word in given)
         if backward.entails > 0.9 and (is_akin or is_claim) and not (is_strict or is_vaguer):
             return said_as(True, said, target)

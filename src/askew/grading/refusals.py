@@ -79,6 +79,11 @@ def substance(text: str) -> list[str]:
     return [clause for clause in clauses(text) if not _is_aside(clause) and not is_doubt(clause)]
 
 
+def _is_other(question: Question, thing: str) -> bool:
+    """Whether the thing is not what is asked about, though it may be the place: "anything on the walls"."""
+    return bool(missing(terms(thing), question.terms)) or question.asks(rf"(?:on|in) the {thing}")
+
+
 def cannot_tell(question: Question, text: str) -> bool:
     """Whether it answers that there is no telling. "Hard to say, but probably a dog" is a guess, and so is not that."""
     found = [
@@ -91,7 +96,9 @@ def cannot_tell(question: Question, text: str) -> bool:
     # Not seeing a thing denies that it is there, but says nothing about what it is like.
     asks_if_there = question.asks(r"any\w*|there|see|seen|visible|many|in (?:the|this) (?:image|photo|picture)")
     unseen = re.search(r"(?i)\bsee the (\w+)\W*$", found[0])
-    if _UNSEEN.search(found[0]) and unseen and missing(terms(unseen[1]), question.terms) and len(found) == 1:
+    if re.match(r"(?i)(?:i )?(?:can't|cannot|cant) see,", found[0]) and not question.asks("see|any\\w*|there"):
+        return True
+    if _UNSEEN.search(found[0]) and unseen and len(found) == 1 and _is_other(question, unseen[1]):
         return True  # "can't see the ocean", to "are there waves"
     if _UNSEEN.search(found[0]) and not asks_if_there:
         denies_a_thing = question.closed and re.search(r"(?i)\bsee (?:an?|one)\b", found[0])

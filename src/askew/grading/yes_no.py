@@ -160,7 +160,9 @@ def _leaning(question: Question, clause: str) -> bool | None:
 
 def _gives_instance(question: Question, clause: str) -> bool:
     """As "a dog" does, to "any pets?"."""
-    is_bare = 0 < len(terms(clause)) <= 3 and not re.search(
-        rf"(?i)\b(?:{AUXILIARY}|(?:only|just)(?! (?:in|on|at) )|empty|i(?! see))\b|'", clause
-    )
-    return question.asks(r"any\w*|(?:there|see) (?:\w+ )?(?:other|else)") and is_bare and not _denials(clause)
+    if _denials(clause) or re.search(rf"(?i)\b(?:{AUXILIARY}|empty|i(?! see))\b|'", clause) or not terms(clause):
+        return False
+    # "Just the man" denies that there are others, and "only a bus" that there are cars. "Just a few" denies nothing.
+    if re.search(r"(?i)\b(?:only|just)\b(?! (?:in|on|at|(?:a )?few|some|a little|a couple)\b)", clause):
+        return question.asks("any(?:thing|one|body)") and not question.asks("other|else|besides")
+    return question.asks(r"any\w*|(?:there|see) (?:\w+ )?(?:other|else)") and len(terms(clause)) <= 3
