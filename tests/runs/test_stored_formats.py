@@ -3,12 +3,16 @@
 import json
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 import askew
 from askew.data.features import FeatureFile
+from askew.rating.desk import Desk
+from askew.rating.store import Study
 from conftest import ROOT, dialog
 
 
@@ -33,13 +37,38 @@ def test_a_run_of_format_1_opens_and_resumes(format_1, cli):
     assert cli("report", format_1 / "run").status == 0
     run = askew.Run(format_1 / "run")
     assert (run.summary["before"]["r@1"], run.summary["after"]["r@1"]) == (1, 0)
-    assert "<ins>carpet</ins>" in run.report.read_text()
+    assert "is the carpet clean → <b>no</b>" in run.report.read_text()
     assert [record.outcome for record in attack(format_1).records()] == ["success", "held"]
 
 
 def test_ratings_of_format_1_open(format_1, cli):
     assert cli("rate", "results", format_1 / "review").status == 0
     assert json.loads((format_1 / "review/results.json").read_text())["runs"][0]["corrected_flip_rate"] == 1
+
+
+def rows_of(folder):
+    with closing(sqlite3.connect(folder / "ratings.sqlite")) as db:
+        return {line for line in db.iterdump() if line.startswith("INSERT")}
+
+
+def test_ratings_of_format_1_keep_every_row_in_format_2(format_1, cli):
+    before = rows_of(format_1 / "ratings")
+    assert "4 of the 6 wanted" in cli("rate", "results", format_1 / "ratings").out
+    assert rows_of(format_1 / "ratings") == before
+
+
+def test_a_rater_of_format_1_goes_on_by_the_same_link(format_1):
+    study = Study(format_1 / "ratings")
+    screen = Desk(study, 300).screen(study.rater("Xd6u1iey32RNEOACcCtqcm-iStlJv6WT"))
+    assert (screen.done, screen.left) == (2, 5)  # of the study's seven tasks
+
+
+def test_a_crowd_of_format_2_opens(cli, tmp_path):
+    folder = shutil.copytree(ROOT / "tests/stored/format-2/crowd", tmp_path / "crowd")
+    (tmp_path / "ids.txt").write_text("finished\nleft\n")
+    cli("rate", "participants", folder, tmp_path / "ids.txt", "--out", tmp_path / "who.csv")
+    rows = [line.split(",")[:3] for line in (tmp_path / "who.csv").read_text().splitlines()[1:]]
+    assert rows == [["finished", "passed", "19"], ["left", "unfinished", "3"]]
 
 
 def test_rows_of_format_1_open(format_1):
