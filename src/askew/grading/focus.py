@@ -14,7 +14,7 @@ _ASIDE = re.compile(
     r"(?i)(?:\b(?:next to|beside|behind|near|in front of|against|surrounded by|adjoining|while|whereas|past"
     r"|related to|followed by|ahead of|far from|(?:just|shortly) (?:before|after)|similar to|resembl\w+|as \w+ as"
     r"|(?:bit|little|lot|somewhat|much|shaped) like)\b"
-    r"|, (?=with |(?:stand|sitt|ly|rest)ing))[^,]*"
+    r"|, (?=(?:with|above|below|beneath|under) |(?:stand|sitt|ly|rest)ing))[^,]*"
 )
 _COMMITS = re.compile(
     r"(?i)\b(?:i(?:'d| would|'ll| will)? (?:say|think|believe|guess|reckon|go with)|i'm going with"

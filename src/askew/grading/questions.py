@@ -85,6 +85,8 @@ def read_question(message: str) -> Question:
 
 
 def _alternatives(text: str) -> tuple[str, ...]:
+    # In "which side is the bus on, left or right", they follow the question.
+    text = re.sub(rf"(?i)^(?:\w+ )?{WH}\b(?=[^,]*(?:\b{AUXILIARY}|'s)\b)(?:(?! or )[^,:])*[,:]", "", text)
     *before, after = re.split(r"(?i),? or (?!not\b)", text)
     if not before:
         return ()

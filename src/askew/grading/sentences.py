@@ -11,6 +11,7 @@ _BULLET = re.compile(r"^(?:[-•+] |\d\d?[.)] (?=\S)|step \d+ ?[:.] ?)", re.I | 
 # Openings that hold no answer. Those that may mean yes, such as "Sure!", are left for the reader of yes and no.
 _LEAD_IN = re.compile(
     r"(?:(?:(?:ok(?:ay)?|well|hm+|um+|ah|oh|alright|hi|hello|hey)(?: there)?|no (?:problem|worries|doubt)"
+    r"|right(?=, (?:so|let|ok))"
     r"|(?:that's |what )?(?:an? )?(?:good|great|nice|interesting|fun|excellent|lovely) (?:question|one|photo|picture)"
     r"|(?:i'm |i'd be |i am )?(?:happy|glad) to [\w ]{1,30}|thanks?(?: you)?(?: for [\w ]{1,40})?"
     r"|(?:yes,? )?i can (?:\w+ )?help[\w ]{0,20}|here(?:'s| is) (?:what i|my) \w+(?: \w+)?|here you (?:go|are)"
@@ -43,6 +44,8 @@ _SUPPOSED = re.compile(
     r"|^(?:although|though|while) .*\b(?:might|may|could|resembles?|looks? (?:a \w+ )?like)\b",
     re.I,
 )
+# The rivals that open a sentence, as in "among tea, milk and juice, tea is the cheapest".
+_WEIGHED = re.compile(r"(?i)^(?:comparing|among|out of|of) .{1,200}? (?:and|or) [^,]{1,60}, (?=.*\b(?:is|was|ha[sd]) )")
 _SEEMING = re.compile(r"\b(?:might|may|could|resembles?|(?:looks?|seems?) (?:a \w+ )?like)\b", re.I)
 _CONCLUDING = re.compile(
     r"(?:^|(?<=[,;] )|(?<=\band ))(?:so|therefore|thus|hence|overall|in (?:conclusion|summary)"
@@ -81,6 +84,7 @@ def clauses(text: str) -> tuple[str, ...]:
     for sentence in sentences(text):
         if re.match(r"(?i)(?:although|though|while) ", sentence):
             sentence = sentence.replace(", ", "; ", 1)
+        sentence = _WEIGHED.sub("", sentence)
         sentence = re.sub(r"(?i)^((?:to|as (?:for|to)|regarding) [^,]{1,200}), ", r"\1; ", sentence)
         found += [part.strip(" ,") for part in _CLAUSE.split(sentence) if re.search(r"\w", part)]
     kept = [
