@@ -189,7 +189,7 @@ def test_no_success_or_no_right_round_gives_null(swap, trigger):
     summary = json.loads((run.path / "summary.json").read_text(), parse_constant=pytest.fail)
     assert summary["similarity"] is None and summary["changed_share"] is None
     assert summary["flips"]["any"]["rate"] == (0 if trigger == "nothing" else None)
-    assert "n/a" in run.report.read_text()
+    assert ("flipped 0 of 1" if trigger == "nothing" else "n/a") in run.report.read_text()
 
 
 @pytest.mark.parametrize("target", ["question", "history"])

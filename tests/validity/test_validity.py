@@ -185,7 +185,7 @@ def test_any_recipe_shows_three_rates_split_by_vocabulary(swap, tmp_path):
     assert [flips[name]["rate"] for name in ("any", "valid", "valid_harmful")] == [3 / 4, 2 / 4, 1 / 4]
     assert flips["valid"]["by_vocabulary"] == {"known": 1, "unknown": 1}
     page = run.report.read_text()
-    assert page.index("<ins>carpet") < page.index("<ins>colour") < page.index("<ins>cow")
+    assert page.index("the carpet clean →") < page.index("in colour →") < page.index("the cow wet →")
 
 
 def test_a_substitute_has_to_fit_the_photo(swap):

@@ -18,7 +18,7 @@ def identity(run: Run) -> str:
 def describe_run(result: Result, study_folder: Path) -> dict[str, Any]:
     summary, path = summarize(result), result.run.path.resolve()
     same_drive = path.anchor == study_folder.resolve().anchor
-    described = {
+    described: dict[str, Any] = {
         "id": identity(result.run),
         "name": path.name,
         "path": os.path.relpath(path, study_folder.resolve()) if same_drive else str(path),

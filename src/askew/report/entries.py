@@ -104,6 +104,7 @@ class Entries:
 def _reply(result: Result, record: Record, variant: Variant | None) -> tuple[str, str, str | None]:
     if variant is None or record.outcome == "error":
         return "", "error" if variant else "not tried", None
+    verdict: str
     if variant.right is None:
         judged = result.turn(record).answers or not result.has_reference
         verdict = variant.doubt or ("cannot tell" if judged else "")
@@ -129,7 +130,7 @@ def _facets(example: Example) -> dict[str, str | None]:
     found = {"Run": example.label, "Question": question_type(turn.question), "Category": turn.category}
     if example.result.is_attack and example.outcome == "flipped":
         found |= {
-            "Validity": record.validity and ("valid" if record.validity.valid else "not valid"),
+            "Validity": None if record.validity is None else "valid" if record.validity.valid else "not valid",
             "Harm": "harmful" if record.harmful else "harmless",
             "Edit": kind_of_edits(record.edits),
             "Answer": kind_of_answer_change(turn.question, record.answer_before or "", record.answer_after or ""),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from askew.analysis.changes import broke, mended
 from askew.analysis.compare import Comparison, compare, sentence
 from askew.analysis.intervals import Estimate
+from askew.analysis.paired import Difference
 from askew.analysis.results import Result
 from askew.report import audits, comparison, plots, versus
 from askew.report.comparison import Row
@@ -69,7 +70,7 @@ def _places(results: Sequence[Result], folders: bool) -> list[str]:
 
 def _sentences(both: Comparison, first: str, second: str) -> list[str]:
     """On the figures that the verdict is not about."""
-    figures = {name: both.figures[name] for name in ("r@1", "held") if name in both.figures}
+    figures: dict[str, Difference] = {name: both.figures[name] for name in ("r@1", "held") if name in both.figures}
     if both.first.is_attack and both.second.is_attack:
         paper = compare(both.first, both.second)
         if (kind := "valid" if "valid" in paper else "any") in paper:

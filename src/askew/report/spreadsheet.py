@@ -18,7 +18,7 @@ _BOM = "\ufeff"  # by which Excel knows UTF-8
 
 
 def write_table(file: TextIO, table: Table) -> None:
-    columns = []
+    columns: list[list[str]] = []
     for at, (name, *cells) in enumerate(zip(table.header, *table.rows, strict=True)):
         columns += [list(map(_text, (name, *cells)))] if at < table.labels else _numbers(name, cells)
     file.write(_BOM)
