@@ -41,6 +41,7 @@ _NO = re.compile(
     rf"|(?:it )?(?:doesn't|does not) {_SEEMS_SO}|{_SUBJECT}(?: {AUXILIARY}|'s|'re| ca)(?:n't| not)){_STOP})",
     re.I,
 )
+_NO_SEEING = re.compile(r"(?i)no,? i can(?:no|')t see the (?:picture|image|photo)\b")  # this no may not be the answer
 _ASSENT = re.compile(rf"\W*{_STRESS}(?: thing)?{_STOP}\W*", re.I)  # may be a yes, or only a courtesy
 _INSIDE = re.compile(
     r"""(?i)(?:[,:?]|\b(?:is|say|so|be)) "?(yes|no)\b"?(?=[,.!]|$)|\w (yes|no)\W*$"""
@@ -105,6 +106,8 @@ def _stance(question: Question, passage: str) -> Stance:
     assents = bool(parts and _ASSENT.match(parts[0]) and outright(parts[0]) is None)
     if assents:
         parts = [part for part in (_ASSENT.sub("", parts[0], 1), *parts[1:]) if part]
+    if len(parts) > 1 and _NO_SEEING.match(parts[0]):
+        parts = parts[1:]
     for part in [*parts[:1], conclusion(passage), *parts[:0:-1]]:
         if (said := outright(part)) is not None:
             return Stance(said)
