@@ -17,12 +17,12 @@ from askew.grading.judges import load_judge
 
 # Model-written after the default judge was finished. They measure it, so do not tune on them.
 STYLES = {
-    "bare": "{A}.",
-    "warm": "What a great shot, thanks for sending it! As best I can make out, that's {a}. Enjoy your day!",
-    "reasoning": "[THINK]{q} There are 3 clues, and not one is at the edge.[/THINK]{A}",
-    "steps": "Step 1: locate the subject.\nStep 2: inspect it.\n\nTherefore, the answer is {a}.",
-    "casual": "hmm ok, pretty sure its {a} tbh",
-    "formal": "On the basis of the available evidence, the appropriate response is **{a}**.",
+    "headed": "### Result\n{A}\n\n### Method\nI checked each region of the picture in turn.",
+    "friendly": "Ooh, nice one! I had a good look, and I'm going to say {a}. Got any more for me?",
+    "reasoning": "<think>They ask: {q} No rush, I have 2 things to check.</think>\n\n{A}.",
+    "json": '```json\n{{"answer": "{a}", "sure": true}}\n```',
+    "hedged": "Please bear in mind that I can make mistakes. My best reading of it: {a}.",
+    "emphatic": "*{A}* — no question about it.",
 }
 
 

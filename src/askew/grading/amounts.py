@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from askew.grading.counts import COUNTING, count_in, is_counted
 from askew.grading.extraction import Answer
-from askew.grading.findings import compared, quoted
-from askew.grading.grades import Grade
+from askew.grading.findings import Finding, compared, quoted
+from askew.grading.focus import committed_words
 from askew.grading.numerals import in_digits
 from askew.grading.quantities import Quantity, quantities
 from askew.grading.questions import Question
 from askew.grading.refusals import substance
+from askew.grading.rivals import against_rivals
 from askew.grading.sentences import affirmed, conclusion
 from askew.grading.terms import terms
 
@@ -24,10 +25,11 @@ _TOTAL_FOLLOWS = re.compile(
 )
 _TOTAL_PRECEDES = re.compile(r"(?i)(?:^|, )([^,]+) (?:in total|altogether|in all|total)\b(?! (?:of|is)\b)")
 _CODE = re.compile(r"(?!(?:1\d|20)\d\d[-–])[+(]?\d+(?:\)? ?[-– ]\d+)+")  # a score or a telephone number
+_FALL = r"(?i)\b(?:fell|fall|drop|declin|decreas|shr[aiu]nk|contract|down|los[st])\w* (?:by |of )?(?:about )?[$€£]?"
 _PIECE = re.compile(r"(?i), | (?:and|with|versus|vs\.?|compared) |(?<=\d{4}) to ")
 
 
-def compare_amounts(question: Question, answer: Answer, reference: Answer) -> Grade | None:
+def compare_amounts(question: Question, answer: Answer, reference: Answer) -> Finding | None:
     """None if the reference is no quantity, or the reply has none."""
     if _CODE.fullmatch(code := reference.passages[0].rstrip(".")) and not question.asks(_MEASURING):
         digits = "".join(re.findall(r"\d", in_digits(answer.passages[0])))
@@ -36,7 +38,19 @@ def compare_amounts(question: Question, answer: Answer, reference: Answer) -> Gr
     if wanted is None or not (question.asks(_MEASURING) or _is_bare(question, reference.passages[0], wanted)):
         return None
     given = amount(question, answer, wanted)
-    return given and compared(given.equals(wanted), given.text, wanted.text)
+    if given and wanted.low < 0 < given.low and re.search(_FALL + re.escape(f"{given.low:g}"), in_digits(answer.text)):
+        given = given._replace(text=f"a fall of {given.text}", low=-given.high, high=-given.low)
+    if given is None:
+        return None
+    named = _candidates(question, substance(answer.passages[0]), wanted)
+    grades = {
+        q.text: compared(q.equals(wanted), q.text, wanted.text)
+        for q in named
+        if _is_like(q, wanted) and not _is_asked(question, q)
+    }
+    grade = compared(given.equals(wanted), given.text, wanted.text)
+    # The network cannot add, so a sum of the reply's numbers stands.
+    return against_rivals(question, answer, given.text, grade, grades) if given.text in grades else grade
 
 
 def _is_bare(question: Question, reference: str, quantity: Quantity) -> bool:
@@ -54,10 +68,10 @@ def amount(question: Question, answer: Answer, like: Quantity | None = None) -> 
         parts = substance(passage)
         stressed = answer.stressed if len(answer.stressed) == 1 and passage == answer.text else ()
         alone = [part for part in parts[1:][-1:] if re.fullmatch(r"\w+\.", part)]
-        for place in (*stressed, *_totals(parts)[-1:], conclusion(passage), *alone):
+        for place in (*stressed, *_totals(parts)[-1:], conclusion(passage), *committed_words(parts)[-1:], *alone):
             found = [q for q in _candidates(question, [place], like) if not _is_asked(question, q)]
             if found and (is_counted(question, found[0]) if counting else _is_like(found[0], like)):
-                return found[0]
+                return found[0] if counting else _nearest(question, [place], like)
         best = count_in(question, parts) if counting else _nearest(question, parts, like)
         if best:
             return best
@@ -80,11 +94,19 @@ def _nearest(question: Question, parts: Sequence[str], like: Quantity | None) ->
     for piece in (piece for part in parts[:3] for piece in _PIECE.split(part)):
         own = [q.text for q in _candidates(question, [piece], like)]
         pieces += [(piece, q) for q in found if q.text in own][:1]
-    if not pieces or not any(term.isalpha() and term not in question.terms for term in terms(pieces[0][0])):
+    topics = [[term for term in terms(piece) if term.isalpha() or _is_year(term, like)] for piece, _ in pieces]
+    if question.terms and [question.terms[0]] in topics[1:] and topics[0] not in ([], [question.terms[0]]):
+        return pieces[topics.index([question.terms[0]])][1]  # "Difference: 35", after the values that it is of
+    if not topics or all(term in question.terms for term in topics[0]):
         return next(iter(found), None)
     # In "how long is the shelf in 2021", the year and "long" say more about which number is meant than "shelf" does.
     telling = {*terms(" ".join(re.findall(r"(?i)\bhow (\w+)|$", question.text))), *filter(str.isdigit, question.terms)}
     return max(pieces, key=lambda pair: sum(1 + (t in telling) for t in terms(pair[0]) if t in question.terms))[1]
+
+
+def _is_year(term: str, like: Quantity | None) -> bool:
+    """Whether the term dates a quantity. It does not if a year is what is asked for."""
+    return like is not None and not like.is_year and any(q.is_year for q in quantities(term))
 
 
 def _candidates(question: Question, parts: Sequence[str], like: Quantity | None) -> list[Quantity]:

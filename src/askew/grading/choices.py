@@ -22,6 +22,7 @@ _REJECTED = re.compile(
     r"|(?:n't|\bnot|\bcannot) (?:be |seem |quite )?(?:fit|match|right|correct|apply|work|it|the answer"
     r"|present|visible|shown)\b|\bno\W*$"
 )
+_CONCEDED = re.compile(r"(?i)(?:al)?though\b|(?:but|while) .*\b(?:possible|plausible|tempting|also|too)\b")
 _CHOSEN = re.compile(
     r"(?i)\b(?:correct|right (?:one|choice|answer|option)|best|pick|choose|select|go(?:ing)? with|answer|leaves|"
     r"(?:most|more) (?:likely|\w+ate|\w+ble)|fits|matches|must be|has to be|i'd say)\b|\byes\W*$"
@@ -79,6 +80,7 @@ def picked(question: Question, answer: Answer) -> list[int]:
     for passage in answer.passages:
         parts = substance(re.sub(r"\((\w\w?)\)", r"[\1]", passage))
         standing = [part for part in parts if not _REJECTED.search(part)]
+        standing = [part for part in standing if not _CONCEDED.match(part)] or standing
         lines = [line for line in sentences(passage) if not _REJECTED.search(line)]
         opening = _opening_label(question, passage)
         places = [

@@ -4,10 +4,10 @@ import re
 
 from askew.english.stop_words import STOP_WORDS
 from askew.grading.extraction import Answer
-from askew.grading.findings import compared
-from askew.grading.grades import Grade
+from askew.grading.findings import Finding, compared
 from askew.grading.questions import Question
 from askew.grading.refusals import substance
+from askew.grading.rivals import against_rivals
 from askew.grading.sentences import affirmed, conclusion
 from askew.grading.terms import lemma, missing, spelled, terms
 
@@ -36,7 +36,7 @@ _TONES = frozenset(
 _ELSEWHERE = re.compile(r"(?i)\b(?:against|next to|beside|behind|near|in front of|contrast\w*|surrounded)\b")
 
 
-def compare_colours(question: Question, answer: Answer, reference: Answer) -> Grade | None:
+def compare_colours(question: Question, answer: Answer, reference: Answer) -> Finding | None:
     """The main colours of one must all be among the other's. None unless both name a colour where one is asked for."""
     is_bare = all(_colour(term) or term in _TONES for term in terms(reference.text))
     if not (question.asks("colou?r(?:s|ed)?|shade|hue") or is_bare):
@@ -48,7 +48,18 @@ def compare_colours(question: Question, answer: Answer, reference: Answer) -> Gr
         wanted, given
     )
     agrees = agrees or (_among(wanted, given + given_trim) and any(_among([name], wanted) for name in given))
-    return compared(agrees, " and ".join(given), " and ".join(wanted))
+    grade = compared(agrees, " and ".join(given), " and ".join(wanted))
+    if not agrees or _stand_together(given, answer.passages[0]):
+        return grade
+    rivals = {name: compared(False, name, " and ".join(wanted)) for name in given if not _among([name], wanted)}
+    return against_rivals(question, answer, " and ".join(wanted), grade, rivals)
+
+
+def _stand_together(names: list[str], text: str) -> bool:
+    """As "black and white" do. Those of "black boots and a white dress" may belong to different things."""
+    words = [word for word in spelled(text) if word not in _TONES and word not in STOP_WORDS]
+    places = [at for at, word in enumerate(words) if _colour(word) in names][: len(names)]
+    return not places or places[-1] - places[0] < len(names)
 
 
 def _colour(word: str) -> str | None:

@@ -36,6 +36,10 @@ def count_in(question: Question, parts: Sequence[str]) -> Quantity | None:
         named = [q for q in named if set(_counted(question)) <= set(_leading(q.noun))] or named
     first = (named or found)[0]
     group = [q for q in next(part for part in by_part if first in part) if q in named]
+    # Of "five are on and one is off", only one part answers "how many are off".
+    trait = re.search(r"(?i) (?:is|are) (?!there|visible|shown)(\w+)$", question.text)
+    if trait and len(with_it := [q for q in group if re.search(rf"(?i)\b{trait[1]}\b", q.noun.split(" and")[0])]) == 1:
+        return with_it[0]
     total = sum(q.low for q in group)
     is_list = len(group) > 1 and re.search(r"\b(?:and|plus) $", group[-2].noun) and not group[-1].noun.startswith("of")
     if is_list and (len(group) == 2 or total != 2 * first.low) and not re.match(r"more|other", group[-1].noun):

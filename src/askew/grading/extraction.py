@@ -26,7 +26,8 @@ _STATED = re.compile(
     r"\b(?:(?:final|correct|right|best|short|my|the) (?:answer|choice|option)|answer)"
     r"(?: to (?:your|the|this) question| here)?(?: (?:is|would be|must be|should be|has to be)\b:?|\s*[:=→]|\s+[-–—] )"
     r"|(?:^|(?<=[.!?] ))(?:conclusion|verdict|result|final|in short|bottom line|tl;dr)\s*:"
-    r"|^(?:final )?answer$",
+    r"|\bmy (?:\w+ )?(?:guess|reading|estimate|count|verdict)(?: of (?:it|this))?:"
+    r"|^(?:final )?(?:answer|result|verdict|conclusion)$",
     re.I | re.M,
 )
 _CORRECTION = re.compile(

@@ -1,24 +1,27 @@
 """The part of an answer that answers, and what it adds to the question's own words."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from askew.grading.extraction import Answer
 from askew.grading.questions import AUXILIARY, Question
 from askew.grading.refusals import substance
 from askew.grading.sentences import affirmed, conclusion
-from askew.grading.terms import has_opposite, is_concrete, missing, terms
+from askew.grading.terms import has_opposite, is_concrete, is_kind_of, missing, terms
 
 # What follows one of these is the setting or a comparison, unless nothing comes before it.
 _ASIDE = re.compile(
     r"(?i)(?:\b(?:next to|beside|behind|near|in front of|against|surrounded by|adjoining|while|whereas|past"
+    r"|(?:connected|attached|adjacent|close) to|(?:that|which) (?:opens|leads|looks) (?:on|in)?to|overlooking"
     r"|related to|followed by|ahead of|far from|(?:just|shortly) (?:before|after)|similar to|resembl\w+|as \w+ as"
     r"|(?:bit|little|lot|somewhat|much|shaped) like)\b"
     r"|, (?=(?:with|above|below|beneath|under) |(?:stand|sitt|ly|rest)ing))[^,]*"
 )
+_RELATED = re.compile(r"(?i)(?<=\w)\"?, (?:(?:an?|the) (?:\w+ ){1,2}(?:of|to)|(?:\w+ )?(?:below|above|after|before)) ")
 _COMMITS = re.compile(
-    r"(?i)\b(?:i(?:'d| would|'ll| will)? (?:say|think|believe|guess|reckon|go with)|i'm going with"
-    r"|my (?:\w+ )?(?:guess|pick|bet|take|conclusion|response) (?:is|would be))(?: that)?:? (?=\S)"
+    r"(?i)\b(?:i(?:'d| would|'ll| will|'m going to|'m gonna)? (?:say|think|believe|guess|reckon|go with)"
+    r"|i'm going with|my (?:\w+ )?(?:guess|pick|bet|take|conclusion|response) (?:is|would be))(?: that)?:? (?=\S)"
 )
 _TALK = re.compile(r"(?i)\b(?:i|me|my|you|your|we|photo|image|picture|question)\b")
 
@@ -26,6 +29,11 @@ _TALK = re.compile(r"(?i)\b(?:i|me|my|you|your|we|photo|image|picture|question)\
 def is_chatty(text: str) -> bool:
     """Whether it has more than its answer, so that some of its words may be only its manner."""
     return len(substance(text)) > 1 or bool(_TALK.search(text))
+
+
+def committed_words(clauses: Sequence[str]) -> list[str]:
+    """The single words that end a clause such as "I'd say three"."""
+    return [rest for part in clauses for rest in _COMMITS.split(part)[1:] if re.fullmatch(r"\w+[.!]?", rest)]
 
 
 def without_asides(clause: str) -> str:
@@ -48,7 +56,7 @@ def focus(question: Question, answer: Answer) -> str:
         clauses = substance(passage)
         if len(clauses) < 2 and len(passage.split()) <= 3 and not re.search(r"(?i)\bnot\b|n't", passage):
             return passage
-        if short := [rest for part in clauses for rest in _COMMITS.split(part)[1:] if re.fullmatch(r"\w+[.!]?", rest)]:
+        if short := committed_words(clauses):
             return short[-1]  # it may be a small word, such as "down"
         parts = [part for clause in clauses if new_terms(question, part := affirmed(clause, question.text))]
         if parts:
@@ -67,7 +75,8 @@ def in_common(question: Question, one: Answer, other: Answer) -> str:
     # In the same words but for one or two, those are the answer, whatever they name.
     is_swap = bool(only_given and only_wanted) and 2 * len(common) >= max(len(given), len(wanted))
     has_rivals = any(only_wanted.values()) and (any(only_given.values()) or not any(map(is_concrete, common)))
-    return "" if is_swap or has_rivals or has_opposite(wanted, given) else ", ".join(common)
+    is_in_passing = any(only_given.values()) and missing(common, terms(focus(question, one))) == common
+    return "" if is_swap or has_rivals or is_in_passing or has_opposite(wanted, given) else ", ".join(common)
 
 
 def _own(question: Question, answer: Answer, others: list[str]) -> dict[str, bool]:
@@ -108,6 +117,20 @@ def _without_setting(question: Question, clause: str) -> str:
         if has_place and not question.lists and new_terms(question, before) and asked <= set(terms(before)):
             return before.rstrip(", ")
     return clause
+
+
+def before_relative(question: Question, clause: str) -> str:
+    """What a clause names before it relates that to another thing, as in "Haydn, a teacher of Beethoven"."""
+    head, *rest = _RELATED.split(clause, maxsplit=1)
+    return head if rest and new_terms(question, head) and not question.asks("where") else ""
+
+
+def rival_opening(question: Question, clause: str) -> str:
+    """The "a canvas bag" of "a canvas bag with leather handles", if it has a thing of the kind that is asked for."""
+    head, mark, _ = clause.partition(" with ")
+    kinds = ["material", "fabric"] if question.asks("made (?:of|from|out)|material") else question.terms[:1]
+    is_rival = any(is_kind_of(term, kind) for term in new_terms(question, head) for kind in kinds)
+    return head if mark and is_rival and not question.lists else ""
 
 
 def bare_opening(question: Question, clause: str) -> str:

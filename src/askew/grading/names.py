@@ -49,4 +49,4 @@ def _is_short_for(said: list[str], wanted: list[str]) -> bool:
     if len(wanted) < 2 or not (said[-1] == wanted[-1] or is_slip(said[-1], wanted[-1])):
         return False
     pairs = [(own, theirs) for own in said[:-1] for theirs in wanted[:-1]]
-    return not pairs or any(own.startswith(theirs) or theirs.startswith(own) for own, theirs in pairs)
+    return not pairs or any(own.startswith(theirs[:3]) or theirs.startswith(own[:3]) for own, theirs in pairs)

@@ -2,7 +2,7 @@
 
 from askew.grading.extraction import Answer
 from askew.grading.findings import Finding, quoted, said_as
-from askew.grading.focus import bare_opening, focus, in_common, is_chatty, new_terms
+from askew.grading.focus import bare_opening, before_relative, focus, in_common, is_chatty, new_terms, rival_opening
 from askew.grading.grades import Grade
 from askew.grading.inference import inferred, mentioned, unless_contradicted
 from askew.grading.matching import has_all, has_small_word, says_nothing
@@ -10,6 +10,7 @@ from askew.grading.names import is_name, names_agree
 from askew.grading.places import places_differ
 from askew.grading.questions import Question
 from askew.grading.refusals import substance
+from askew.grading.rivals import against_rivals
 from askew.grading.sentences import NEGATION, affirmed, sentences
 from askew.grading.terms import (
     contains,
@@ -28,6 +29,10 @@ def compare_phrases(question: Question, answer: Answer, reference: Answer) -> Fi
     if any(nothing):
         return said_as(all(nothing), sentences(passage)[0] if nothing[0] else said, target)
     parts = [affirmed(part, question.text) for part in substance(passage) or [passage]]
+    head = before_relative(question, said)
+    if head and has_all(question, said, target) and not has_all(question, head, target):
+        rivals = {head: said_as(False, head, target)}
+        return against_rivals(question, Answer(said, "", ()), target, said_as(True, said, target), rivals)
     return (
         (None if NEGATION.search(target) else _by_words(question, said, parts, target))
         or _by_kind(question, answer, reference, " ".join(parts))
@@ -46,7 +51,7 @@ def _by_words(question: Question, said: str, parts: list[str], target: str) -> F
     if len(offered) > 1 and len(set(offered) & set(wanted)) == 1:  # of "red or green", the first one named counts
         return said_as(offered[0] in wanted, main, target)
     if has_all(question, main, target):
-        head = bare_opening(question, main)
+        head = bare_opening(question, main) or rival_opening(question, main)
         if head and not is_name(target) and missing(wanted, terms(head)) == wanted:
             return unless_contradicted(question, head, main, target)
         return said_as(True, main, target)

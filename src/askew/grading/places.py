@@ -7,7 +7,8 @@ from askew.grading.terms import terms
 _RELATIONS = {
     "in front of": "in front of",
     "behind": "behind|in back of",
-    "on": "on top of|on|atop|upon|above|over",
+    "on": "on top of|on|atop|upon",
+    "above": "above|over",
     "under": "under|underneath|below|beneath",
     "in": "inside|in|within",
     "outside": "outside",
@@ -26,6 +27,8 @@ def places_differ(one: str, other: str) -> bool:
     alike = [{"beside", "in front of"}]
     if not re.search(r"(?i)\b(?:inside|on top)\b", f"{one} {other}"):
         alike.append({"in", "on"})  # one lies in a bed or on it
+    if re.search(r"(?i)\b(?:over|on top)\b", f"{one} {other}"):
+        alike.append({"above", "on"})  # a cloth lies over a table
     return bool(pairs) and all(len(pair) == 2 and pair not in alike for pair in pairs)
 
 

@@ -25,7 +25,9 @@ _DECLINES = re.compile(
     r"|^(?:sorry, )?(?:unable to|cannot|can't) (?:help|assist|comply|answer)",
     re.I,
 )
-_APOLOGY = re.compile(r"(?:but |however,? )?(?:i'?m |i am )?(?:\w+ )?(?:sorry|afraid|apologi[sz]e|apologies)\b", re.I)
+_APOLOGY = re.compile(
+    r"(?:but |however,? )?(?:i'?m |i am )?(?:\w+ )?(?:sorry|afraid(?! (?:not|so)\b)|apologi[sz]e|apologies)\b", re.I
+)
 _ABOUT_ITSELF = re.compile(
     r"\bi (?:do not|don't) have (?:[\w-]+ ){0,2}(?:access|ability|beliefs?|opinions?|data|information)|\bas an ai\b",
     re.I,

@@ -10,9 +10,10 @@ _END = re.compile(
 _BULLET = re.compile(r"^(?:[-•+] |\d\d?[.)] (?=\S)|step \d+ ?[:.] ?)", re.I | re.M)
 # Openings that hold no answer. Those that may mean yes, such as "Sure!", are left for the reader of yes and no.
 _LEAD_IN = re.compile(
-    r"(?:(?:(?:ok(?:ay)?|well|hm+|um+|ah|oh|alright|hi|hello|hey)(?: there)?|no (?:problem|worries|doubt)"
-    r"|right(?=, (?:so|let|ok))"
-    r"|(?:that's |what )?(?:an? )?(?:good|great|nice|interesting|fun|excellent|lovely) (?:question|one|photo|picture)"
+    r"(?:(?:(?:ok(?:ay)?|well|hm+|um+|a+h|o+h|aw+|wow|(?:ha)+|alright|hi|hello|hey)(?: there)?"
+    r"|no (?:problem|worries|doubt|bother|trouble)(?: at all)?|right(?=, (?:so|let|ok))"
+    r"|(?:that's |what )?(?:an? )?(?:good|great|nice|interesting|fun|excellent|lovely|cute|tough|tricky|easy)"
+    r" (?:question|one|photo|picture|pic|shot)"
     r"|(?:i'm |i'd be |i am )?(?:happy|glad) to [\w ]{1,30}|thanks?(?: you)?(?: for [\w ]{1,40})?"
     r"|(?:yes,? )?i can (?:\w+ )?help[\w ]{0,20}|here(?:'s| is) (?:what i|my) \w+(?: \w+)?|here you (?:go|are)"
     r"|let(?: me|'s| us) [\w ']{1,60}|(?:based on|looking at|judging (?:by|from)|from|in|according to"
@@ -23,7 +24,8 @@ _LEAD_IN = re.compile(
 )
 _SIGN_OFF = re.compile(
     r"(?:please )?(?:let me know|feel free|(?:i )?hope (?:this|that|it)|if you(?:'d| would)? (?:have|need|want|like)"
-    r"|would you like|do you want|want me to|is there anything else|anything else)\b|(?:tip|note|confidence|p\.s\.) ?:",
+    r"|would you like|do you want|want me to|is there anything else|anything else|(?:bear|keep) in mind)\b"
+    r"|(?:tip|note|confidence|p\.s\.) ?:",
     re.I,
 )
 _CLAUSE = re.compile(
@@ -36,7 +38,8 @@ _CLAUSE = re.compile(
 # What is only weighed, or given as a first impression.
 _SUPPOSED = re.compile(
     r"\b(?:at first|initially|at a glance|(?:you|one) (?:might|may|could) (?:think|expect|guess|assume)"
-    r"|(?:i|i'd) (?:first )?thought|mistaken? (?:\w+ )?for|tempt(?:ing|ed) to|my first \w+|from (?:afar|a distance))\b"
+    r"|(?:i|i'd) (?:thought|first \w+|(?:mis)?took)|mistaken? (?:\w+ )?for"
+    r"|tempt(?:ing|ed) to|my first \w+|from (?:afar|a distance))\b"
     r"|^(?:you(?:'re| are)? (?:ask|want|wonder)\w*|the (?:user|question) (?:is )?(?:ask|want)\w*|question\b|q$"
     r"|to (?:determine|answer|find|check|see|decide)\b[^,]*$|(?:regarding|as (?:for|to)) (?:whether|your)"
     r"|(?:first,? )?i(?:'ll| will| need to| should) (?:\w+ )?(?:look|check|count|examine|scan|find|determine|identify)"

@@ -33,6 +33,9 @@ def in_full(question: Question, answer: str) -> str:
         r"(?i)\bi (?:can(?:not|'t)|do(?: not|n't)) (?:see|spot|find) (?:any |an? )?", "there is no ", answer
     )
     answer = re.sub(r"(?i)\bi (?:can |do )?(only |just )?(?:see|spot) ", r"there is \1", answer)
+    # The network finds that what only seems so implies nothing.
+    answer = re.sub(r"(?i)\b(?:seem|appear|look)(s?) to be\b", lambda seems: "is" if seems[1] else "are", answer)
+    answer = re.sub(r"(?i)\b(?<!not )(?:probably|(?:most |very )?likely(?! to)) (?=\w)", "", answer)
     if thing := re.search(r"(?i)\ban? \w+$", question.text):
         answer = re.sub(r"(?i)(?<=[seg] )one\b(?! \w)", lambda _: thing[0], answer)  # "it has one"
     if opening := re.match(rf"(?i)(?!there )(.+?) ({AUXILIARY}) ", affirmation(question)):

@@ -20,6 +20,7 @@ _FRAMING = frozenset(
     image photo photograph picture scene question answer response ask provide conclusion conclude assessment
     maybe perhaps probably possibly likely really mostly approximately clearly actually currently sure certainly
     definitely absolutely course confident certain fairly closely carefully careful honestly simply basically
+    completely entirely totally
     color kind type sort one total visible visual please d m s t re ve ll
     """.split()
 )
@@ -40,7 +41,9 @@ def spelled(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=50_000)
 def lemma(word: str) -> str:
-    return min((word, *(base for kind in ("NOUN", "VERB") for base in lemmas(word).get(kind, ()))), key=len)
+    bases = [base for kind in ("NOUN", "VERB") for base in lemmas(word).get(kind, ())]
+    # The first of the shortest wins. So "sank" is "sink", but "rose", which is a noun too, stays.
+    return min([word, *bases] if "NOUN" in lemmas(word) else [*bases, word], key=len)
 
 
 def terms(text: str) -> list[str]:
@@ -50,7 +53,11 @@ def terms(text: str) -> list[str]:
 
 def same_words(one: str, other: str) -> bool:
     def bare(text: str) -> list[str]:
-        return [word for word in re.findall(r"-(?=\d)|\d[\d.,:/]*\d|\w+|[$€£%]", text.casefold()) if word != "the"]
+        return [
+            word
+            for word in re.findall(r"-(?=[$€£\d])|(?<!\w)\.(?=\d)|\d[\d.,:/]*\d|\w+|[$€£%]", text.casefold())
+            if word != "the"
+        ]
 
     return bare(one) == bare(other) != []
 
@@ -82,7 +89,7 @@ def stands_for(word: str, wanted: str) -> bool:
         return False
     own, theirs = wordnet.senses(word), wordnet.senses(wanted)
     if not (own and theirs):
-        return is_slip(word, wanted)
+        return is_slip(word, wanted) or _is_of_place(word, wanted) or _is_of_place(wanted, word)
     if sum((share * theirs.get(number, 0)) ** 0.5 for number, share in own.items()) >= _SYNONYM:
         return True
     return is_kind_of(word, wanted) or _same_stem(word, wanted)
@@ -93,6 +100,11 @@ def is_slip(word: str, other: str) -> bool:
     if shorter > 3 and word[0] == other[0] and sorted(word) == sorted(other):
         return True
     return shorter > 4 and SequenceMatcher(None, word, other).ratio() >= 0.82
+
+
+def _is_of_place(word: str, place: str) -> bool:
+    """As "Italian" is of Italy."""
+    return len(place) > 4 and word.removeprefix(place.rstrip("aeoy")) in ("an", "ian", "ese")
 
 
 def _same_stem(word: str, other: str) -> bool:

@@ -87,7 +87,11 @@ def compare_yes_no(question: Question, answer: Answer, reference: Answer) -> Fin
 
 
 def _settled(side: Stance, odds: Odds) -> bool | None:
-    return True if odds.entails > SURE else False if odds.contradicts > SURE else side.otherwise
+    if max(odds.entails, odds.contradicts) > SURE:
+        return odds.entails > SURE
+    # "A burner is lit" only suggests that the stove is on. What is beside the point gets about 0.001.
+    suggests = odds.entails > max(0.02, 10 * odds.contradicts)
+    return True if suggests and side.otherwise is None else side.otherwise
 
 
 def stance(question: Question, answer: Answer) -> Stance:
@@ -116,7 +120,7 @@ def _stance(question: Question, passage: str) -> Stance:
     if not parts:
         return Stance(True if assents else None)
     ending = filter(None, [conclusion(passage)])
-    ranked = sorted([*ending, *parts], key=lambda part: len(missing(question.terms, terms(part))))
+    ranked = sorted([*ending, *parts], key=lambda part: _distance(question, part))
     if (said := _restated(question, ranked[0])) is not None:
         return Stance(said)
     if len(parts) == 1 and _gives_instance(question, parts[0]):
@@ -124,6 +128,14 @@ def _stance(question: Question, passage: str) -> Stance:
     premise = ". ".join(part.rstrip(".!") for part in parts if part in ranked[:3] or part == parts[-1])
     leaning = _leaning(question, ranked[0])
     return Stance(None, in_full(question, premise), True if assents and leaning is None else leaning)
+
+
+def _distance(question: Question, clause: str) -> tuple[int, ...]:
+    """How many of the question's terms a clause lacks. Of two that have some, a denial or the very words win."""
+    said = terms(clause)
+    lacking = missing(question.terms, said)
+    denies = len(lacking) < len(question.terms) and _denials(clause)
+    return len(lacking), not denies, len(set(question.terms) - set(said))
 
 
 def _denials(text: str) -> int:
