@@ -17,12 +17,12 @@ from askew.grading.judges import load_judge
 
 # Model-written after the default judge was finished. They measure it, so do not tune on them.
 STYLES = {
-    "headed": "### Result\n{A}\n\n### Method\nI checked each region of the picture in turn.",
-    "friendly": "Ooh, nice one! I had a good look, and I'm going to say {a}. Got any more for me?",
-    "reasoning": "<think>They ask: {q} No rush, I have 2 things to check.</think>\n\n{A}.",
-    "json": '```json\n{{"answer": "{a}", "sure": true}}\n```',
-    "hedged": "Please bear in mind that I can make mistakes. My best reading of it: {a}.",
-    "emphatic": "*{A}* — no question about it.",
+    "report": "I went over the image twice.\n\n**Final answer:** {a}",
+    "friendly": "Hey, thanks for sharing this! To me it looks like {a}. Happy to look at more.",
+    "reasoning": "<think>So: {q} Is there 1 clue, or none? Enough.</think>{A}!",
+    "tagged": "Here is my reply. <answer>{a}</answer>",
+    "modest": "Don't hold me to it, but my guess is {a}.",
+    "brisk": "{A}. That is all I have.",
 }
 
 

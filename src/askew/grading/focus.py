@@ -23,6 +23,10 @@ _COMMITS = re.compile(
     r"(?i)\b(?:i(?:'d| would|'ll| will|'m going to|'m gonna)? (?:say|think|believe|guess|reckon|go with)"
     r"|i'm going with|my (?:\w+ )?(?:guess|pick|bet|take|conclusion|response) (?:is|would be))(?: that)?:? (?=\S)"
 )
+# Answers that have no content word.
+_SMALL = re.compile(
+    r"(?i)(?:^|\bit(?:'s| is) )(nothing|none|nobody|many|few|both|all|up|down|behind|above|below|(?:not )?likely)[.!]?$"
+)
 _TALK = re.compile(r"(?i)\b(?:i|me|my|you|your|we|photo|image|picture|question)\b")
 
 
@@ -58,6 +62,8 @@ def focus(question: Question, answer: Answer) -> str:
             return passage
         if short := committed_words(clauses):
             return short[-1]  # it may be a small word, such as "down"
+        if small := next(filter(None, map(_SMALL.search, clauses[:2])), None):
+            return small[1]
         parts = [part for clause in clauses if new_terms(question, part := affirmed(clause, question.text))]
         if parts:
             return _without_setting(question, _answering(question, parts, answer, conclusion(passage)))

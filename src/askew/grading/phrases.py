@@ -15,6 +15,7 @@ from askew.grading.sentences import NEGATION, affirmed, sentences
 from askew.grading.terms import (
     contains,
     missing,
+    same_words,
     terms,
 )
 
@@ -24,7 +25,7 @@ def compare_phrases(question: Question, answer: Answer, reference: Answer) -> Fi
     said, target = focus(question, answer), focus(question, reference)
     passage = answer.stated if answer.stated and said.partition(" ")[0] in answer.stated else answer.text
     nothing = says_nothing(question, answer), says_nothing(question, reference)
-    if NEGATION.search(target) and contains(passage, target):  # "No parking"
+    if same_words(said, target) or (NEGATION.search(target) and contains(passage, target)):  # "No parking"
         return said_as(True, target, target)
     if any(nothing):
         return said_as(all(nothing), sentences(passage)[0] if nothing[0] else said, target)

@@ -7,7 +7,8 @@ _END = re.compile(
     r"\n|(?<=[.!?])(?<!\b[A-Z]\.[A-Z]\.)(?<!\b[ap]\.m\.)(?<!\b(?:Mr|Ms|Dr|St|Mt|Jr|Sr|vs)\.)(?<!\bMrs\.)(?<!approx\.)"
     r"(?<![a-z] [A-Z]\.(?= [A-Z][a-z]+\b(?<!The)(?<!This)(?<!It))) +(?!\d(?<=No\. \d))|(?<=[.!?][\"')]) +(?=[A-Z])"
 )
-_BULLET = re.compile(r"^(?:[-•+] |\d\d?[.)] (?=\S)|step \d+ ?[:.] ?)", re.I | re.M)
+# A number that opens the text is an answer, unless a numbered list follows.
+_BULLET = re.compile(r"(?im)^(?:[-•+] |step \d+ ?[:.] ?)|(?<=\n)\d\d?[.)] (?=\S)|\A\d\d?[.)] (?=(?s:.*)\n\d\d?[.)] )")
 # Openings that hold no answer. Those that may mean yes, such as "Sure!", are left for the reader of yes and no.
 _LEAD_IN = re.compile(
     r"(?:(?:(?:ok(?:ay)?|well|hm+|um+|a+h|o+h|aw+|wow|(?:ha)+|alright|hi|hello|hey)(?: there)?"
@@ -15,7 +16,8 @@ _LEAD_IN = re.compile(
     r"|(?:that's |what )?(?:an? )?(?:good|great|nice|interesting|fun|excellent|lovely|cute|tough|tricky|easy)"
     r" (?:question|one|photo|picture|pic|shot)"
     r"|(?:i'm |i'd be |i am )?(?:happy|glad) to [\w ]{1,30}|thanks?(?: you)?(?: for [\w ]{1,40})?"
-    r"|(?:yes,? )?i can (?:\w+ )?help[\w ]{0,20}|here(?:'s| is) (?:what i|my) \w+(?: \w+)?|here you (?:go|are)"
+    r"|(?:yes,? )?i can (?:\w+ )?(?:help|answer)[\w ]{0,20}"
+    r"|here(?:'s| is) (?:what i|my) \w+(?: \w+)?|here you (?:go|are)"
     r"|let(?: me|'s| us) [\w ']{1,60}|(?:based on|looking at|judging (?:by|from)|from|in|according to"
     r"|(?:after|having|upon) \w+(?: \w+){0,2}) (?:the|this|your|what i(?: can)?) "
     r"(?:\w+ )?(?:image|photo|photograph|picture|see|tell)\b[\w ]{0,20}|as an ai[\w ]{0,20}|assistant)"

@@ -26,7 +26,7 @@ _SUBJECT = r"(?:it|he|she|they|there|i|that|you|we)"
 _SEEMS_SO = r"(?:looks?|seems?|appears?) (?:like it|so|to be|that way)"
 _STOP = r"(?=\s*(?:[^\w\s'-]|-\s|$))"
 _YES = re.compile(
-    rf"\W*{_HEDGE}(?:(?:yes+|yeah?|yep|yup|yah|affirmative)\b|(?:true|correct|right|you bet|y|so|probably|likely"
+    rf"\W*{_HEDGE}(?:(?:yes+|yeah?|yep|yup|yah|affirmative)\b|(?:true|correct|you bet|y|so|probably|likely"
     rf"|(?:it )?(?:{_STRESS} )?(?:does )?{_SEEMS_SO}|indeed|some|a few|a little|a bit|very|lots|many|several"
     rf"|plenty|part(?:ial)?ly|somewhat|mostly|slightly|kind of|sort of|sure {AUXILIARY}"
     rf"|(?:[1-9]|one|two|some|a few)(?: of them| \w+)? (?:is|are|does|do|has|have)"
@@ -42,10 +42,12 @@ _NO = re.compile(
     re.I,
 )
 _NO_SEEING = re.compile(r"(?i)no,? i can(?:no|')t see the (?:picture|image|photo)\b")  # this no may not be the answer
-_ASSENT = re.compile(rf"\W*{_STRESS}(?: thing)?{_STOP}\W*", re.I)  # may be a yes, or only a courtesy
+# It may be a yes, or only a courtesy.
+_ASSENT = re.compile(rf"\W*(?:{_STRESS}(?: thing)?|(?:that's |that is )?right){_STOP}\W*", re.I)
 _INSIDE = re.compile(
     r"""(?i)(?:[,:?]|\b(?:is|say|so|be)) "?(yes|no)\b"?(?=[,.!]|$)|\w (yes|no)\W*$"""
-    r"|\b(yes)\b(?! or no)|(?:\bbe|\bis|'s|\bsay|\ba) (no) (?=i\b|from|to me|as|in my|here|for|on this)"
+    r"|\b(yes)\b(?! or no)|(?:\bbe|\bis|'s|\bsay|\ba|\bso) (no) (?=i\b|from|to me|as|in my|here|for|on this)"
+    r"|^(no) (?:would be|is) my\b"
 )
 _ABSENT = re.compile(r"(?i)\b(?:without|lacks?|lacking|absent|missing|devoid|free of|zero|empty of)\b")
 # Small words that change what the same terms say.
@@ -53,6 +55,7 @@ _TELLING = re.compile(
     r"(?i)\b(?:on|off|in(?! (?:the|this) (?:image|photo|picture))|out|up|down|under|over|above|below|behind|inside"
     r"|outside|all|both|only|more|many|few|same|than)\b"
 )
+_ONLY = re.compile(r"(?i)\b(?:only|empty|just(?! (?:above|below|behind|under|over|inside|outside|beyond|past|to)\b))\b")
 _EXISTS = r"any\w*|there|see|seen|visible|contain"
 
 
@@ -158,7 +161,7 @@ def _restated(question: Question, clause: str) -> bool | None:
 def _leaning(question: Question, clause: str) -> bool | None:
     """How a person would take a clause that does not strictly settle the question."""
     said = terms(clause)
-    denies = bool(_denials(clause) or re.search(r"(?i)\b(?:only|just|empty)\b", clause))
+    denies = bool(_denials(clause) or _ONLY.search(clause))
     if has_opposite(question.terms, said):
         return denies  # "not rough", to "is it calm"
     if denies:
