@@ -2,7 +2,7 @@
 
 python benchmarks/written_answers.py ../shared/visdial/photos.json ../shared/visdial/photos RELEASED/src
 
-RELEASED is a checkout of 66e3d5c. All three get the same chats: each round's question and the default suite's
+RELEASED is a checkout of version 0.1.0. All three get the same chats: each round's question and the default suite's
 rewordings of it. askew gets a round at a time and the first release one text at a time; both start with nothing
 cached, and their checks of the fast path are counted. `generate` is timed on a sample. Loading is not counted.
 """
@@ -115,7 +115,7 @@ def main():
     environment = os.environ | {"PYTHONPATH": options.released}
     command = [sys.executable, __file__, "--first-release"]
     output = subprocess.check_output(command, input=json.dumps(chats), env=environment, text=True)
-    compare("66e3d5c", json.loads(output), answers, *each)
+    compare("0.1.0", json.loads(output), answers, *each)
     sample = random.Random(0).sample(range(len(chats)), options.sample)
     compare("generate", plain_generate([chats[n] for n in sample]), [answers[n] for n in sample], *each)
 
