@@ -144,6 +144,12 @@ def main(folder):
     tests = [counted([name], flips(dialogs["256M"], dialogs[name])) for name in dialogs if name.startswith("256M, ")]
     paired_table("Inputs and answers", ["Against", "Rounds", "Flips", "256M", "This"], tests)
 
+    if ranked := dialogs.get("256M, ranked"):
+        asked = [(r.answer_before, v) for r in ranked.records if r.right_before for v in r.variants]
+        moved = [variant for first, variant in asked if variant.answer != first]
+        row = [len(asked), len(moved), sum(variant.right is True for variant in moved)]
+        table("Ranked right answers", ["Rewordings", "Another option on top", "It says the same"], [row])
+
     found = {name: steadiness(result) for name, result in sizes.items()}
     rows = [[*name, s.steady.of, share(s.steady), s.unsteady.of, share(s.unsteady)] for name, s in found.items()]
     table("Steady answers", ["Data", "Model", "Steady", "Right", "Unsteady", "Right"], rows)
