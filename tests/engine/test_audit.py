@@ -195,6 +195,19 @@ def test_several_rounds_wait_on_a_server_at_once(tmp_path):
     assert run.summary["outcomes"]["held"] == 8
 
 
+def test_the_requests_for_the_floor_wait_on_a_server_at_once(audit):
+    both, asked = threading.Barrier(2, timeout=20), []
+
+    def on_text(text):
+        asked.append(text)
+        if text == "is the dog wet?" and asked.count(text) > 1:
+            both.wait()
+
+    with chat_server(on_text) as url:
+        run = audit(askew.load_model("openai:m", server=askew.Server(base_url=url, retries=0)), answers="free")
+    assert (only(run).outcome, asked.count("is the dog wet?")) == ("held", 3)
+
+
 def test_a_dry_run_counts_the_requests(cli, tmp_path):
     (tmp_path / "data.csv").write_text("question,answer\nis the dog wet,yes\n")
     suite = write_suite(tmp_path / "suite.jsonl", askew.load(tmp_path / "data.csv"), {"typo": "{} todya"})

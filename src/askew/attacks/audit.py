@@ -123,8 +123,8 @@ class RoundAudit:
 
     def _again(self, wordings: Sequence[Wording]) -> list[Verdict]:
         """Afresh: a server's kept replies are not used."""
-        self._repeats += 1
-        return self._grader.verdicts(wordings, self._replies(wordings, self._repeats))
+        repeat, self._repeats = self._repeats + 1, self._repeats + len(wordings)  # each may take a count of its own
+        return self._grader.verdicts(wordings, self._replies(wordings, repeat))
 
     def _confirmed(self, wordings: Sequence[Wording], verdicts: list[Verdict]) -> list[Verdict]:
         """A flip stands if its wording fails every time, and the original holds every time."""
@@ -142,10 +142,7 @@ class RoundAudit:
 
     def _control(self, count: int) -> Control:
         """The floor: the unedited question is asked that often, and treated as if it were a rewording."""
-        if self._caller.model.remote:  # equal requests under one count of repeats would share a reply
-            verdicts = [self._again([self._unedited])[0] for _ in range(count)]
-        else:
-            verdicts = self._again([self._unedited] * count)
+        verdicts = self._again([self._unedited] * count)
         slips = [verdict for verdict in verdicts if verdict.right is False][:1]
         flipped = any(verdict.right is False for verdict in self._confirmed([self._unedited], slips))
         return Control(asked=count, differed=bool(slips), flipped=flipped)

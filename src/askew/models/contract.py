@@ -24,7 +24,10 @@ class Remote(Protocol):
     settings: dict[str, Any]  # found by `start`
 
     def __call__(self, queries: Sequence[Query], repeat: int = 0) -> list[Any]:
-        """`repeat` counts the times that a query is asked again. Under a count seen before, it gets the kept reply."""
+        """`repeat` counts the times that a query is asked again. Under a count seen before, it gets the kept reply.
+
+        A query that is asked again several times in one call takes `repeat` and the counts after it.
+        """
 
     def start(self, photos: bool = False) -> None:
         """Probe the server before a run. If the run will send `photos`, make sure that they arrive."""

@@ -63,12 +63,14 @@ class ServerModel:
 
     def __call__(self, queries: Sequence[Query], repeat: int = 0) -> list[Any]:
         self._probed()
+        counts = [repeat and repeat + sum(other is q for other in queries[:at]) for at, q in enumerate(queries)]
         if any(query.options for query in queries):
-            return [self._scores(query, repeat) for query in queries]
-        bodies = [self._dialect.body(messages_of(query, self._wording), self._max_tokens) for query in queries]
-        return self._client.ask(
-            [self._request(q, body, written, repeat) for q, body in zip(queries, bodies, strict=True)]
-        )
+            return list(map(self._scores, queries, counts))
+        return self._client.ask(list(map(self._answer_request, queries, counts)))
+
+    def _answer_request(self, query: Query, repeat: int) -> Request:
+        body = self._dialect.body(messages_of(query, self._wording), self._max_tokens)
+        return self._request(query, body, written, repeat)
 
     def _request(self, query: Query, body: dict[str, Any], read: Callable[[Any], Any], repeat: int | None) -> Request:
         """With a `repeat` of None, the reply is not kept."""
