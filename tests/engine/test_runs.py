@@ -65,6 +65,21 @@ def test_a_torn_last_line_is_done_again_at_another_batch_size(swap, tmp_path, cu
     assert run.records() == whole and len([json.loads(line) for line in path.read_text().splitlines()]) == 4
 
 
+@pytest.mark.parametrize(
+    ("size", "batches"), [(32, [[0] * 3, [1] * 3]), (4, [[0] * 3, [1] * 3]), (2, [[0] * 2, [1] * 2])]
+)
+def test_a_model_gets_the_unedited_questions_a_dialog_at_a_time(swap, size, batches):
+    calls = []
+
+    def model(queries):
+        calls.append([query.image_id for query in queries])
+        return wrong_on("pup")(queries)
+
+    dialogs = [dialog("is it wet", "is it dry", "is it hot", image_id=n) for n in range(2)]
+    swap(dialogs, askew.load_model(model, batch_size=size), TABLE)
+    assert [call for call in calls if len(call) > 1] == batches
+
+
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
 def test_a_stopped_command_resumes(tmp_path, stop, status):
     (tmp_path / "model.py").write_text(

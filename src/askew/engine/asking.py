@@ -51,7 +51,7 @@ class Asker:
     def together(self, queries: Sequence[Query]) -> Sequence[Reply]:
         """Several rounds' replies in one batch. If that fails, there are none: each round then tries alone."""
         try:
-            return self.replies(queries) if len(queries) > 1 else []
+            return self.replies(queries)
         except ModelError:
             return []
 

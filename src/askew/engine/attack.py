@@ -1,6 +1,6 @@
 """The attack as a job's method."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -10,11 +10,11 @@ from askew.attacks.attack import Attacker
 from askew.attacks.cost import Cost, cost_of_attack
 from askew.attacks.loading import load_recipe, require_recipe
 from askew.attacks.recipe import Recipe
-from askew.core.dialog import Query, Round
+from askew.core.dialog import Query, Round, RoundKey
 from askew.core.errors import InputError
 from askew.core.records import Record
 from askew.core.settings import AttackSettings, Setup
-from askew.engine.asking import Asker, Reply
+from askew.engine.asking import Asker, Reply, Task
 from askew.engine.evaluation import Description, Evaluation
 from askew.models.contract import Model
 from askew.runs.folder import Run
@@ -82,6 +82,13 @@ class Attack(Evaluation):
             found = [(edits, record.answer_before or "") for edits in record.tried]
         dialog, query = stored(round_.dialog, [round_]), asker.query(round_)
         return [(query.reworded(dialog.rewording(record, edits)), answer) for edits, answer in found]
+
+    def own_tasks(self, rounds: Sequence[Round], model: Model, clean: Mapping[RoundKey, Reply]) -> Iterator[Task]:
+        """One dialog has too few edits to fill the helper networks' batches, so a batch crosses dialogs.
+
+        A chat model gains more from staying with one dialog, whose photo and history it keeps.
+        """
+        return self.tasks(rounds, model, clean) if model.chats else iter([Task(rounds, clean, {})])
 
     def _prepare(self, asker: Asker, batch: Sequence[tuple[Round, Query, Reply | None]]) -> None:
         if len(batch) > 1:

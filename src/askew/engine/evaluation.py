@@ -56,19 +56,25 @@ class Evaluation:
         for _, members in by_dialog(rounds):
             yield Task(members, {round_.key: clean[round_.key] for round_ in members if round_.key in clean}, {})
 
+    def own_tasks(self, rounds: Sequence[Round], model: Model, clean: Mapping[RoundKey, Reply]) -> Iterator[Task]:
+        """The tasks of a process that does all the rounds itself, one after another."""
+        return self.tasks(rounds, model, clean)
+
     def records(self, asker: Asker, task: Task) -> Iterator[Record]:
         """A failure of the model costs only the round that it happens in."""
         caller = asker.caller
         # A server spreads one ranking over all its connections already.
         size = 1 if caller.model.remote and asker.ranked else caller.model.batch_size
-        for start in range(0, len(task.rounds), size):
-            batch = task.rounds[start : start + size]
+        for batch in _batches(task.rounds, size):
             queries = {round_.key: asker.query(round_) for round_ in batch}
-            unknown = {key: query for key, query in queries.items() if key not in task.clean}
-            clean = {**task.clean, **dict(zip(unknown, asker.together(list(unknown.values())), strict=False))}
+            clean = {key: task.clean[key] for key in queries if key in task.clean}
+            ahead = [round_ for round_ in batch if round_.key not in clean and len(batch) > 1]
+            # The model gets a dialog at a time, as it does in a worker, so that its scores round the same way.
+            for keys in ([round_.key for round_ in members] for _, members in by_dialog(ahead)):
+                clean |= zip(keys, asker.together([queries[key] for key in keys]), strict=False)
             self._prepare(asker, [(round_, queries[round_.key], clean.get(round_.key)) for round_ in batch])
             for round_ in batch:
-                calls, query = caller.calls - (len(unknown) > 1 and round_.key in unknown), queries[round_.key]
+                calls, query = caller.calls - (len(batch) > 1 and round_.key not in task.clean), queries[round_.key]
                 try:
                     reply = clean[round_.key] if round_.key in clean else asker.replies([query])[0]
                     record = self._record(asker, round_, query, reply)
@@ -86,3 +92,16 @@ class Evaluation:
         if asker.setup.answers == "consistent" and goal.clean.right:  # without an edit, that is all to measure
             record.control = goal.control(1)
         return record
+
+
+def _batches(rounds: Sequence[Round], size: int) -> Iterator[list[Round]]:
+    """Of at most `size` rounds. Only a dialog that is longer than that is split."""
+    batch: list[Round] = []
+    for _, members in by_dialog(rounds):
+        for part in (members[at : at + size] for at in range(0, len(members), size)):
+            if len(batch) + len(part) > size:
+                yield batch
+                batch = []
+            batch += part
+    if batch:
+        yield batch

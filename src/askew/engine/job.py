@@ -130,7 +130,9 @@ class Job:
             return on_workers
         if model.remote and method.in_threads:
             return lambda rounds: records_in_threads(method, asker, method.tasks(rounds, model, clean))
-        return lambda rounds: (r for task in method.tasks(rounds, model, clean) for r in method.records(asker, task))
+        return lambda rounds: (
+            r for task in method.own_tasks(rounds, model, clean) for r in method.records(asker, task)
+        )
 
     def run(
         self,
