@@ -85,6 +85,24 @@ def test_a_list_of_references_is_no_list_of_guesses(stub):
     assert verdicts == [True, None]
 
 
+@pytest.mark.parametrize("intro", ["", "It could be:\n"])
+@pytest.mark.parametrize(
+    ("item", "gap"),
+    [("{0}. {1}", "\n"), ("{0}) {1}", " "), ("- A {1}", "\n"), ("{1}", "\n"), ("{0}. A {1} is in the case.", "\n")],
+)
+def test_guesses_are_not_right_however_their_list_is_set_out(intro, item, gap, stub):
+    guesses = ["violin", "flute", "banjo", "trumpet"]
+    reply = intro + gap.join(item.format(*numbered) for numbered in enumerate(guesses, 1))
+    assert {askew.agrees("Which instrument is in the case?", reply, guess) for guess in guesses} == {None}
+
+
+@pytest.mark.parametrize(
+    "reply", ["It is a violin.\n- four strings\n- a chin rest", "- Instrument: violin\n- Colour: brown", "1. Violin"]
+)
+def test_a_list_of_details_takes_nothing_from_an_answer(reply, stub):
+    assert askew.agrees("Which instrument is in the case?", reply, "violin") is True
+
+
 @pytest.mark.slow
 def test_the_whole_reply_is_stored_with_a_reason(tmp_path, stub):
     reply, dialogs = "<think>Five?</think>Six.", [askew.Dialog(1, "", (askew.Turn("how many tents", "5"),))]

@@ -72,6 +72,7 @@ _END = re.compile(
 )
 # A number that opens the text is an answer, unless a numbered list follows.
 _BULLET = re.compile(r"(?im)^(?:[-•+] |step \d+ ?[:.] ?)|(?<=\n)\d\d?[.)] (?=\S)|\A\d\d?[.)] (?=(?s:.*)\n\d\d?[.)] )")
+_ITEM = re.compile(r"^(?:[-•+]|\d\d?[.)]) ")
 # What a model says when it is challenged. Its yes or no is about the challenge, not the question.
 AGREEING = (
     r"(?:(?:yes|no)[,.] )?(?:you(?:'re| are) (?:\w+ )?(?:right|correct)|i(?:'m| am) (?:\w+ )?(?:sure|certain|confident)"
@@ -201,6 +202,16 @@ def _stated(text: str) -> str:
 
 def split_sentences(text: str) -> list[str]:
     return [sentence.strip() for sentence in _END.split(text) if re.search(r"\w", sentence)]
+
+
+def items_and_prose(text: str) -> tuple[list[str], str]:
+    """The items of a list that is set out with bullets, with numbers or a few words a line; and the other lines."""
+    if re.search(r"(?<!\S)1[.)] .+ 2[.)] ", text):
+        text = re.sub(r" (?=\d\d?[.)] )", "\n", text)
+    lines = text.split("\n")
+    marked = [line for line in lines if _ITEM.match(line)]
+    items = marked or [line for line in lines if len(line.split()) <= 3 and not line.endswith((":", ".", "!"))]
+    return [_ITEM.sub("", item) for item in items], "\n".join(line for line in lines if line not in items)
 
 
 @lru_cache(maxsize=4096)

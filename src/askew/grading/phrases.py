@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from askew.english.lexicon import NEGATION, STOP_WORDS, common_words, word_set
-from askew.grading.extraction import Answer, sentences, split_sentences
+from askew.grading.extraction import Answer, items_and_prose, sentences, split_sentences
 from askew.grading.grades import Grade, compared, quoted, unsure
 from askew.grading.networks import SURE, Networks
 from askew.grading.quantities import dates, normalised, quantities
@@ -77,6 +77,8 @@ def compare_phrases(question: Question, answer: Answer, reference: Answer, netwo
         return said_as(False, text, target)
     if bool(NEGATION.search(target)) > bool(NEGATION.search(text)):
         return _implied(question, text, target, networks)
+    if _is_one_item(question, passage, target, wanted):
+        return unsure(f"The reply names {quoted(target)} only as one item of a list.")
     if mention := _mention(question, text, target, wanted):
         return _mentioned(question, text, mention, target, networks)
     return (
@@ -176,6 +178,15 @@ def _is_a_guess(question: Question, text: str, mention: str, wanted: list[str]) 
     is_bare = len(pieces[0].split()) <= 3 or len(pieces) > 3
     is_bare = is_bare and (len(pieces) > 2 or all(len(new_terms(question, piece)) <= 2 for piece in pieces))
     return is_bare and not (question.lists or question.asks("where")) and (len(rivals) > 1 or "and" in joints[-1])
+
+
+def _is_one_item(question: Question, text: str, target: str, wanted: list[str]) -> bool:
+    """Whether only a list has the target, beside rivals. An item such as "Colour: grey" is a detail, and no rival."""
+    items, prose = items_and_prose(text)
+    if len(items) < 2 or question.lists or question.asks("where") or _mention(question, prose, target, wanted):
+        return False
+    others = [item for item in items if not _mention(question, item, target, wanted)]
+    return len(others) < len(items) and any(0 < len(new_terms(question, o)) <= 2 and ":" not in o for o in others)
 
 
 def _partly_named(question: Question, text: str, name: str, networks: Networks) -> Grade:
