@@ -78,7 +78,8 @@ SMALL_EPOCHS = 5
 
 
 def _small(model: Name) -> Stage:
-    peak = 2e-3 if MODELS[model].family == "sgl" else 6e-3  # SGL is the deepest, and stalls at the higher rate
+    deep = MODELS[model].family == "sgl" or model == "mca-i-vgh"
+    peak = 2e-3 if deep else 6e-3  # the deepest stall at the higher rate, and never learn to read the history
 
     def rate(x: float) -> float:
         return peak * min(0.1 + 3 * x, 1 - x / SMALL_EPOCHS)
