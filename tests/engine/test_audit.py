@@ -225,6 +225,7 @@ def test_only_failures_asks_what_was_lost_and_its_original(audit, tmp_path):
     )
     assert seen == {"is cat 1 dry", "please, is cat 1 dry", "is dog 2 wet", "is dog 2 wet todya"}
     assert (run.summary["outcomes"]["held"], run.about.settings.only_failures) == (2, True)
+    assert "Asked only in the probes that another run lost" in run.report.read_text()
 
 
 def test_a_cap_keeps_each_probe_with_the_same_chance(audit):

@@ -145,6 +145,7 @@ def test_an_audit_by_batch_files_has_the_records_of_a_direct_one(cli, tmp_path):
     with stand_in(respond) as (url, _):
         assert cli(*command, tmp_path / "direct", "--base-url", url).status == 0
     requests, results, options = tmp_path / "batch.jsonl", tmp_path / "results.jsonl", []
+    assert cli(*command, tmp_path / "batched", "--write-batch", requests).out.startswith("No round is finished yet.")
     for _ in range(5):
         if cli(*command, tmp_path / "batched", "--write-batch", requests, *options).status == 0:
             break

@@ -22,9 +22,9 @@ LIMITS = ("--min-", "--max-flip-rate", "--max-family-rate", "--max-blind", "--ba
 COMMANDS = {
     "demo": ("demo:demo", "Audit SmolVLM-256M on a few public-domain photos."),
     "prepare": ("prepare:prepare", "Check a data file and its photos, say what is in it, and build candidate answers."),
-    "eval": ("evaluate:evaluate", "Measure a model on the questions as they are, and write its EvalAI ranks."),
-    "reword": ("reword:reword", "Write a suite: everyday rewordings of each question, to put to any model."),
-    "audit": ("audit:audit", "Ask every question in everyday rewordings, and count the answers that hold."),
+    "eval": ("evaluate:evaluate", "Measure a model on the questions as they are."),
+    "reword": ("reword:reword", "Write a suite: the probes of each question, to put to any model."),
+    "audit": ("audit:audit", "Change the wording, the conversation or the photo, and count the answers that hold."),
     "attack": ("attack:attack", "Search for rewordings that change a model's right answers."),
     "grade": ("grade:grade", "Judge a run's stored replies again, asking the model nothing."),
     "study": ("study:study", "Do many runs from one file, and make their tables and one page."),
