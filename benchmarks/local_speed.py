@@ -1,19 +1,16 @@
-"""An audit of wordings on an `hf:` model, against plain `generate` and against another checkout of askew.
+"""An audit of wordings on an `hf:` model, against plain `generate`.
 
-python benchmarks/local_speed.py ../shared vqa --against OTHER/src
-python benchmarks/local_speed.py ../shared visdial --photos 1 --against OTHER/src
+python benchmarks/local_speed.py ../shared vqa
+python benchmarks/local_speed.py ../shared visdial --photos 1
 
-Each checkout audits all questions about a few photos, with one suite, in a process of its own and from an empty cache.
-Loading the model and its check of the fast path are not counted; loading the judge is, in the whole audit.
+It audits all questions about a few photos, from an empty cache. Loading the model and its check of the fast path are
+not counted; loading the judge is, in the whole audit.
 """
 
 import argparse
-import json
 import os
 import random
 import resource
-import subprocess
-import sys
 import tempfile
 import time
 from dataclasses import replace
@@ -97,49 +94,25 @@ def against_generate(name, model, asked, seconds, sample, batch_size=1):
     print(f"  {same} of {len(queries)} answers are the same")
 
 
-def measure(options):
-    """The suite is written by the first checkout to run, which is the other one."""
-    dialogs, spare = read(options.shared, options.data, options.photos)
-    if not Path(options.suite).exists():
-        askew.reword(dialogs, out=options.suite)
-    model = askew.load_model(f"hf:{options.model}")
-    asked, seconds, whole = timed_audit(dialogs, spare, model, suite=options.suite)
-    replies = {repr((query.image.name, query.history, query.question)): reply for query, reply in asked}
-    return model, asked, {"replies": replies, "model": seconds, "whole": whole}
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("shared")
     parser.add_argument("data", choices=["vqa", "visdial"])
-    parser.add_argument("--against", help="the source folder of another checkout")
     parser.add_argument("--model", default=SMOLVLM, help="a model of SmolVLM's family")
     parser.add_argument("--photos", type=int, default=3)
     parser.add_argument("--sample", type=int, default=4, help="wordings for `generate`")
-    parser.add_argument("--suite", help=argparse.SUPPRESS)  # given to the other checkout's process
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as os.environ["ASKEW_CACHE"], tempfile.TemporaryDirectory() as folder:
-        if options.suite:
-            Path(options.suite).with_name("figures.json").write_text(json.dumps(measure(options)[2]))
-            return
-        options.suite = f"{folder}/suite.jsonl"
-        if options.against:
-            command = [sys.executable, *sys.argv, "--suite", options.suite]
-            subprocess.run(command, env=os.environ | {"PYTHONPATH": options.against}, check=True)
-        model, asked, ours = measure(options)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-        print(f"askew: {ours['model'] / len(asked):.3f} s for each of {len(asked)} wordings")
-        print(f"  the model has {ours['model']:.0f} s of the audit's {ours['whole']:.0f} s; at most {peak:.1f} GB")
-        if options.against:
-            theirs = json.loads(Path(folder, "figures.json").read_text())
-            both = ours["replies"].keys() & theirs["replies"].keys()
-            same = sum(ours["replies"][key] == theirs["replies"][key] for key in both)
-            model_ratio, whole_ratio = (theirs[part] / ours[part] for part in ("model", "whole"))
-            print(f"the other checkout: askew's model is {model_ratio:.2f} times faster, the audit {whole_ratio:.2f}")
-            print(f"  {same} of {len(both)} answers are the same; it asked {len(theirs['replies'])} wordings")
+        dialogs, spare = read(options.shared, options.data, options.photos)
+        suite = askew.reword(dialogs, out=Path(folder, "suite.jsonl"))
+        model = askew.load_model(f"hf:{options.model}")
+        asked, seconds, whole = timed_audit(dialogs, spare, model, suite=suite)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    print(f"askew: {seconds / len(asked):.3f} s for each of {len(asked)} wordings")
+    print(f"  the model has {seconds:.0f} s of the audit's {whole:.0f} s; at most {peak:.1f} GB")
     if options.sample:
-        against_generate(options.model, model, asked, ours["model"], options.sample)
+        against_generate(options.model, model, asked, seconds, options.sample)
 
 
 if __name__ == "__main__":
