@@ -1,4 +1,4 @@
-"""How often the gate passes noisy models, sound and faulty, in simulation. For docs/gate.md.
+"""How often the gate passes noisy models, sound and faulty, in simulation. For docs/measurements.md.
 
 python benchmarks/gate_noise.py ROUNDS TRIALS [PATTERN OF CASES]
 """

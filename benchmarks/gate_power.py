@@ -1,4 +1,4 @@
-"""How often a baseline gate fails an unchanged noisy model, and how large a drop it catches. For docs/gate.md.
+"""How often a baseline gate fails an unchanged noisy model, and how large a drop it catches. For docs/measurements.md.
 
     python benchmarks/gate_power.py [TRIALS]
 

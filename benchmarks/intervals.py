@@ -1,4 +1,4 @@
-"""How often the 95% intervals hold the true share, and how wide they are. It prints the table of docs/gate.md.
+"""How often the 95% intervals hold the true share, and how wide they are. For docs/measurements.md.
 
 python benchmarks/intervals.py [TRIALS]
 """

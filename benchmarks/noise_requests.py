@@ -1,4 +1,4 @@
-"""The requests that a steady stand-in server gets for each wording, and with --stop-early. For docs/gate.md.
+"""The requests that a steady stand-in server gets for each wording, and with --stop-early. For docs/measurements.md.
 
     python benchmarks/noise_requests.py [ROUNDS...]
 

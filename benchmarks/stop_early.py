@@ -2,7 +2,7 @@
 
     python benchmarks/stop_early.py TRIALS [PATTERN OF CASES]
 
-It is a simulation, for docs/gate.md. Each run that stops is then finished, as the same command without the flag would.
+It is a simulation. Each run that stops is then finished, as the same command without the flag would.
 The model is right on 80% of the questions. Near a limit a round has one probe, which is quicker and decides the same.
 """
 

@@ -11,12 +11,12 @@ import random
 import sys
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 import askew
-from askew.core.settings import CHECK_CONFIDENCE, FLIP_CONFIDENCE
+from askew.core.settings import CHECK_CONFIDENCE
 from askew.english.forms import article, inflect, readings
 from askew.english.tagging import load_tagger
+from askew.validity.checker import load_checker
 
 
 def edit(context, target, substitute):
@@ -30,7 +30,7 @@ def edit(context, target, substitute):
     return context, lead + substitute + context[end:]
 
 
-def main(path, sample="2000"):
+def main(path, sample="1500"):
     with gzip.open(path) as file:
         data = json.load(file)
     pairs, shares = [], []
@@ -39,13 +39,16 @@ def main(path, sample="2000"):
         target = data["targets"][entry["target_id"]]
         pairs.append(edit(data["contexts"][target["context_id"]]["context"], target, entry["substitute"]))
         shares.append(votes.count("TRUE") / max(1, len(votes) - votes.count("UNSURE")))
-    confidence, shares = np.array([judgement.confidence for judgement in askew.check(pairs)]), np.array(shares)
-    for name, truth in (("most people would use", shares > 0.5), ("somebody would use", shares > 0)):
-        print(f"{name} it: {truth.sum()} of {len(truth)}; AUC {roc_auc_score(truth, confidence):.2f}")
-        for threshold in (CHECK_CONFIDENCE, FLIP_CONFIDENCE):
-            passed = confidence >= threshold
-            precision, recall = truth[passed].mean(), passed[truth].mean()
-            print(f"  at {threshold}: precision {precision:.2f} of {passed.sum()}, recall {recall:.2f}")
+    shares = np.array(shares)
+    checks = {
+        "The word check of attacks": load_checker("auto").judge(pairs, CHECK_CONFIDENCE),
+        "askew check, which reads a phrase in a word's place as a rewrite": askew.check(pairs),
+    }
+    for name, judgements in checks.items():
+        passed = np.array([judgement.valid for judgement in judgements])
+        print(f"{name}: {passed.sum()} of {len(pairs)} pass")
+        for who, truth in (("Most people", shares > 0.5), ("Somebody", shares > 0)):
+            print(f"  {who} would use {truth[passed].sum()} of those, and {truth.sum()} of all")
 
 
 if __name__ == "__main__":

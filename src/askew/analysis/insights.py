@@ -2,7 +2,10 @@
 
 A try is a probe of a right answer, and a suspect is a set of tries: a family, a rule, a category. Of the suspects that
 lose more than their share, the one that fits the losses best is named first. Its tries are then set aside, so that the
-next sentence is no echo of it. docs/reports.md describes the tests.
+next sentence is no echo of it.
+
+Each test counts a photo once, however many questions it has; with fewer than 10 photos, probes are compared round by
+round. The limit on p is divided by the number of things that were looked for.
 """
 
 import re

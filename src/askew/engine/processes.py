@@ -45,6 +45,14 @@ def _end_with(driver_id: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _start_worker(driver_id: int) -> None:
+    from tqdm import tqdm
+
+    # Loading a network draws a bar, whose default lock is a semaphore that a killed worker would leak.
+    tqdm.set_lock(threading.RLock())
+    _end_with(driver_id)
+
+
 class _Local:
     def __init__(self, environment: dict[str, str]) -> None:
         # Where psutil is installed, loky takes a worker that grows for leaking, and swaps it for one with no model.
@@ -55,7 +63,7 @@ class _Local:
         from loky import ProcessPoolExecutor  # unlike the standard one, it does not run the user's script again
 
         self._executor = self._executor or ProcessPoolExecutor(
-            1, initializer=_end_with, initargs=(os.getpid(),), env=self._environment
+            1, initializer=_start_worker, initargs=(os.getpid(),), env=self._environment
         )
         future: Future[Any] = Future()
         try:

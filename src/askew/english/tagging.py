@@ -51,6 +51,7 @@ class Tagger:
 
 @cache
 def load_tagger(name: str = "hanta") -> Tagger:
+    """HanTa is the default because it comes close to spaCy on short questions, and needs nothing beyond pip."""
     if name == "spacy":
         return _spacy()
     from HanTa.HanoverTagger import HanoverTagger
