@@ -103,6 +103,20 @@ def test_a_list_of_details_takes_nothing_from_an_answer(reply, stub):
     assert askew.agrees("Which instrument is in the case?", reply, "violin") is True
 
 
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        ("Green and white.", True),
+        ("The door is green and the fence is white.", True),
+        ("Green.", None),
+        ("The door is white and the fence is green.", None),
+        ("Green and pink.", False),
+    ],
+)
+def test_each_of_several_things_needs_its_colour(reply, verdict, stub):
+    assert askew.agrees("What colors are the door and the fence?", reply, "green door and white fence") is verdict
+
+
 @pytest.mark.slow
 def test_the_whole_reply_is_stored_with_a_reason(tmp_path, stub):
     reply, dialogs = "<think>Five?</think>Six.", [askew.Dialog(1, "", (askew.Turn("how many tents", "5"),))]

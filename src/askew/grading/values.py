@@ -213,7 +213,8 @@ def is_colour(question: Question, text: str) -> bool:
 
 def compare_colours(question: Question, answer: Answer, reference: Answer, networks: Networks) -> Grade:
     """The reply needs every colour of the reference, and may name one more."""
-    (given, phrase), (wanted, due) = (_colours(question, side, networks) for side in (answer, reference))
+    several = question.asks("and") and len(_COLOURS.findall(reference.passages[0])) > 1
+    (given, phrase), (wanted, due) = (_colours(question, side, networks, several) for side in (answer, reference))
     if not (given and wanted):
         return compared(False, quoted(answer.passages[0]), quoted(reference.passages[0]))
     shared = [name for name in wanted if any(_is_shade(own, name) for own in given)]
@@ -223,6 +224,8 @@ def compare_colours(question: Question, answer: Answer, reference: Answer, netwo
         return compared(False, quoted(phrase), quoted(due))
     if len(shared) < len(re.findall(_COLOUR, due.lower().partition(" with ")[0])):
         return unsure(f"The reply names only a part of {quoted(due)}.")
+    if several and len(given) > 1 and not _is_shade(given[0], wanted[0]):
+        return unsure(f"The reply has the colours of {quoted(due)}, but perhaps for other things.")
     if question.asks(_SERIES) and set(given) <= _SHADES.keys() and not set(wanted) <= {*_SHADES, "grey"}:
         return unsure(f"The reply says {quoted(phrase)}, which may be another shade than {quoted(due)}.")
     if len(extra) > 1 or (extra and " or " in phrase):
@@ -230,12 +233,14 @@ def compare_colours(question: Question, answer: Answer, reference: Answer, netwo
     return compared(True, quoted(phrase), quoted(due))
 
 
-def _colours(question: Question, answer: Answer, networks: Networks) -> tuple[list[str], str]:
-    """The colours of the thing that is asked about, and the words that name them."""
+def _colours(question: Question, answer: Answer, networks: Networks, several: bool) -> tuple[list[str], str]:
+    """The colours of the thing that is asked about, or of `several` things, and the words that name them."""
     for passage in answer.passages:
         text = claims(question, passage)
         runs = [(run.start(), run[0]) for run in _COLOURS.finditer(text)]
-        if marking := question.terms and re.search(
+        if runs and several:
+            runs = [(0, " and ".join(run for _, run in runs))]
+        elif marking := question.terms and re.search(
             rf"(?i) with (?:an? )?({_COLOUR}) {re.escape(question.terms[0])}", text
         ):
             runs = [(marking.start(1), marking[1])]  # the cross of "blue with a yellow cross" is what is asked about
