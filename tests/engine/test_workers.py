@@ -107,6 +107,13 @@ def test_a_closure_goes_to_workers_and_what_cannot_is_named(tmp_path):
         askew.evaluate(DIALOGS, lambda queries: database, out=tmp_path / "b", workers=2)
 
 
+def test_a_worker_that_drew_a_progress_bar_ends_without_a_warning(folder):
+    with (folder / "model.py").open("a") as model:
+        model.write("\nfrom tqdm import tqdm\n\nlist(tqdm(range(2)))\n")
+    ended = subprocess.run(command(folder, "--workers", 2), capture_output=True, text=True)
+    assert ended.returncode == 0 and "leaked" not in ended.stderr
+
+
 def test_a_worker_whose_memory_grows_keeps_its_model(tmp_path):
     driver, held = os.getpid(), []
 
