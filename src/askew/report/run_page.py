@@ -117,8 +117,8 @@ def _headline(figures: Figures) -> Sentence:
     if not result.outcomes.total():
         return ("No round is finished yet.",)
     if result.is_audit and holding.held.of and result.settings.only_failures:
-        held = _share(holding.held, with_fate(figures, "held"), noun(result))
-        return "Asked only in the probes that another run lost, ", *held, " now held."
+        mended = _share(holding.held, with_fate(figures, "held"), noun(result))
+        return "Asked only in the probes that another run lost, ", *mended, " now held."
     if result.is_audit and holding.held.of:
         ways = f"{holding.per_answer:.1f}".removesuffix(".0")
         how = "in every wording" if set(figures.groups) == {"wording"} else "under every probe"
